@@ -1,0 +1,3 @@
+from mwgames.cli.app import main
+
+main()

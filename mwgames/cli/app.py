@@ -1,0 +1,49 @@
+"""The `mwgames` command, and the one place where errors become messages and exit codes."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from mwgames.errors import InputError
+from mwgames.text import printable
+
+# Each is the function of that name in the module of that name.
+COMMANDS = ("solve", "games", "explain", "compare", "play", "experts", "rank", "blotto", "network")
+
+HELP = """Solve zero-sum games by multiplicative weights, with bounds that prove the answer.
+
+\b
+Examples:
+  mwgames solve rock-paper-scissors
+  mwgames solve matrix.csv
+  mwgames explain kuhn-poker --html lesson.html
+"""
+
+
+def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help=HELP,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(lambda: None)
+    for name in commands:
+        app.command(name)(getattr(import_module(f"mwgames.cli.{name}"), name))
+    return app
+
+
+def main(args: list[str] | None = None) -> None:
+    """Run one command, importing only that one, and exit with its code."""
+    args = sys.argv[1:] if args is None else args
+    chosen = tuple(name for name in COMMANDS if [name] == args[:1])
+    try:
+        build_app(chosen or COMMANDS)(args, prog_name="mwgames")
+    except InputError as error:
+        print(f"Error: {printable(error)}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,58 @@
+"""Options, progress, JSON and exit codes that the commands share."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from mwgames.core.referee import Progress, TracePoint
+from mwgames.core.solution import Bounds
+from mwgames.text import number
+
+GameArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME", help="A file, - for standard input, or a name from `mwgames games`."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Loss = Annotated[bool, typer.Option("--loss", help="Cells are what the row player pays.")]
+Tol = Annotated[float | None, typer.Option(help="Stop at this gap, in payoff units.")]
+TimeLimit = Annotated[float | None, typer.Option(help="Stop after so many seconds.")]
+
+_QUIET_SECONDS = 0.5
+
+
+def print_json(answer: dict[str, Any]) -> None:
+    """Strict JSON: a NaN is a fault here, not something to print. Arrays become lists."""
+    print(json.dumps(answer, allow_nan=False, default=lambda array: array.tolist()))
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress | None]:
+    """On a terminal, keep the current gap on one line of stderr once a run gets long."""
+    shown = False
+
+    def show(point: TracePoint) -> None:
+        nonlocal shown
+        if point.seconds > _QUIET_SECONDS:
+            shown = True
+            status = f"{point.phase}, round {point.round:,}: gap {number(point.gap, 2)}"
+            print(f"\r\x1b[K{status} (Ctrl-C stops here)", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def exit_for(result: Bounds) -> None:
+    """End a command whose result is printed: 130 if interrupted, 3 if short of its tolerance."""
+    if result.outcome == "interrupted":
+        raise typer.Exit(130)
+    if not result.converged and (result.tol is not None or result.outcome != "rounds"):
+        raise typer.Exit(3)

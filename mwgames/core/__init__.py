@@ -1,0 +1,1 @@
+"""Games, the multiplicative update, the self-play loop and the certificate."""

@@ -1,0 +1,109 @@
+"""Learners. Each holds a strategy, sees what every move would have gained, and adapts."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from mwgames.core.arrays import Array, namespace
+from mwgames.core.weights import exponential_weights
+
+
+class Learner(Protocol):
+    strategy: Array
+
+    def observe(self, gains: Array) -> None:
+        """Replace `strategy` by a new array, given each move's gain in the last round."""
+
+
+class Hedge:
+    """Play each move in proportion to exp(η × its total gain so far).
+
+    `rate(t)` is η in round t. An optimistic player counts the last gains twice, as a forecast of
+    the next.
+    """
+
+    def __init__(self, start: Array, rate: Callable[[int], float], optimistic: bool = False):
+        self.strategy = start
+        self._rate = rate
+        self._optimistic = optimistic
+        self._totals = 0 * start
+        self._round = 1
+
+    def observe(self, gains: Array) -> None:
+        xp = namespace(gains)
+        gains = gains - xp.max(gains)  # only differences matter, and an offset would cost digits
+        self._totals = self._totals + gains
+        self._round += 1
+        scores = self._totals + gains if self._optimistic else self._totals
+        self.strategy = exponential_weights(self._rate(self._round) * scores)
+
+
+class SelfTuningHedge:
+    """Optimistic Hedge whose rate is the inverse of its forecasts' errors so far.
+
+    The error of a round is the variance, under the strategy played, of how much the gains changed.
+    The rate therefore has the inverse units of the payoffs, and needs no tuning.
+    """
+
+    def __init__(self, start: Array):
+        self.strategy = start
+        self._totals = self._forecast = 0 * start
+        self._errors: Array = None
+
+    def observe(self, gains: Array) -> None:
+        xp = namespace(gains)
+        surprise = gains - self._forecast
+        surprise = surprise - self.strategy @ surprise
+        error = self.strategy @ (surprise * surprise)
+        self._errors = error + 1e-30 if self._errors is None else self._errors + error
+        self._totals, self._forecast = self._totals + gains, gains
+        self.strategy = exponential_weights((self._totals + gains) / xp.sqrt(self._errors))
+
+
+class BestResponder:
+    """Play a best response to the last gains or, with `memory`, to all gains so far.
+
+    `respond` maps gains to the strategy that earns most. Moving second and without memory, this is
+    the column player of Freund and Schapire; with memory, it is fictitious play.
+    """
+
+    def __init__(self, start: Array, respond: Callable[[Array], Array], memory: bool = False):
+        self.strategy = start
+        self._respond = respond
+        self._memory = memory
+        self._totals: Array = 0
+
+    def observe(self, gains: Array) -> None:
+        self._totals = self._totals + gains if self._memory else gains
+        self.strategy = self._respond(self._totals)
+
+
+def best_move(gains: Array) -> Array:
+    """The pure strategy that gains most; the first, if several tie."""
+    xp = namespace(gains)
+    moves = xp.arange(gains.shape[0], device=gains.device)
+    return xp.astype(moves == xp.argmax(gains), gains.dtype)
+
+
+class RegretMatching:
+    """Play each move in proportion to the regret of not having played it, where that is positive.
+
+    The predictive plus form forgets negative regret, and counts the last round's twice.
+    """
+
+    def __init__(self, start: Array, predictive_plus: bool = False):
+        self.strategy = start
+        self._predictive_plus = predictive_plus
+        self._regrets = self._zeros = 0 * start
+
+    def observe(self, gains: Array) -> None:
+        xp = namespace(gains)
+        regret = gains - self.strategy @ gains
+        self._regrets = scores = self._regrets + regret
+        if self._predictive_plus:
+            self._regrets = xp.maximum(self._regrets, self._zeros)
+            scores = self._regrets + regret
+        weights = xp.maximum(scores, self._zeros)
+        total = xp.sum(weights)
+        # With nothing to regret, keep the strategy. No `if`: on a GPU, that would wait for `total`.
+        content = xp.astype(total == 0, weights.dtype)
+        self.strategy = (weights + content * self.strategy) / (total + content)

@@ -1,0 +1,139 @@
+"""The referee certifies proposals, keeps the best and the trace, and says when to stop."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Literal, NamedTuple, TypeAlias
+
+from mwgames.core.arrays import Array
+from mwgames.core.certificate import Certificate
+from mwgames.errors import require_count, require_positive
+
+Outcome: TypeAlias = Literal["converged", "rounds", "time limit", "interrupted", "stalled"]
+
+
+class TracePoint(NamedTuple):
+    """The certified bounds after so many rounds."""
+
+    round: int
+    phase: str
+    lower: float
+    upper: float
+    seconds: float
+
+    @property
+    def gap(self) -> float:
+        return self.upper - self.lower
+
+
+Progress: TypeAlias = Callable[[TracePoint], None]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """When to stop. `rounds` alone means exactly so many, with no tolerance."""
+
+    tol: float | None = None
+    rounds: int | None = None
+    time_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        require_positive("tol", self.tol)
+        require_count("rounds", self.rounds)
+        require_positive("time_limit", self.time_limit)
+
+    @property
+    def fixed_rounds(self) -> bool:
+        return self.rounds is not None and self.tol is None
+
+
+class _Stop(Exception):
+    """Leaves a solver, however deep, once the referee has called the end."""
+
+
+class Referee:
+    """Runs beside a solver, which calls `count` before each round and `submit` to propose.
+
+    Either call ends the `with referee.running():` block when the tolerance is met or the budget is
+    spent, as does Ctrl-C. Submit something before the first `count`: `best` is then always there.
+    """
+
+    best: Certificate
+    latest: Certificate
+
+    def __init__(
+        self,
+        judge: Callable[[Array, Array], Certificate],
+        default_tol: Callable[[Certificate], float],
+        budget: Budget,
+        progress: Progress | None = None,
+    ):
+        self.budget = budget
+        self.rounds = 0
+        self.phase = "start"
+        self.trace: list[TracePoint] = []
+        self.outcome: Outcome = "stalled"
+        self._judge = judge
+        self._default_tol = default_tol
+        self._progress = progress
+        self._started = perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return perf_counter() - self._started
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.budget.time_limit or math.inf) - self.seconds
+
+    @property
+    def tol(self) -> float | None:
+        """The tolerance in force for the best strategies so far."""
+        if self.budget.fixed_rounds:
+            return None
+        return self.budget.tol or self._default_tol(self.best)
+
+    @property
+    def spent(self) -> bool:
+        """Whether this round is the last that the budget allows."""
+        return self.rounds == self.budget.rounds or self.seconds_left <= 0
+
+    def count(self) -> None:
+        """Begin a round, if the budget allows one more."""
+        if self.spent:
+            self.stop("rounds" if self.rounds == self.budget.rounds else "time limit")
+        self.rounds += 1
+
+    def submit(self, x: Array, y: Array, trace_best: bool = True) -> Certificate:
+        """Certify a proposal. The trace records the best bounds so far, or else these."""
+        self.latest = latest = self._judge(x, y)
+        self.best = self.best.improved_by(latest) if self.trace else latest
+        shown = self.best if trace_best else latest
+        point = TracePoint(self.rounds, self.phase, shown.lower, shown.upper, self.seconds)
+        if self.trace and self.trace[-1][:2] == point[:2]:
+            self.trace.pop()
+        self.trace.append(point)
+        if self._progress:
+            self._progress(point)
+        tol = self.tol
+        if tol is not None and shown.gap <= tol:
+            self.best = shown
+            self.stop("converged")
+        return latest
+
+    def stop(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        raise _Stop
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            yield
+        except _Stop:
+            pass
+        except KeyboardInterrupt:
+            if not self.trace:
+                raise
+            self.outcome = "interrupted"

@@ -1,0 +1,109 @@
+"""What a solver returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mwgames.core.arrays import Vector
+from mwgames.core.referee import Outcome, Referee, TracePoint
+from mwgames.text import counted, number, number_within, printable
+
+_MOVES_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bounds:
+    """An interval that provably holds the value, and how the search for it went."""
+
+    lower: float
+    upper: float
+    tol: float | None  # None when a fixed number of rounds was played
+    rounds: int
+    outcome: Outcome
+    trace: Sequence[TracePoint]
+
+    @staticmethod
+    def fields_from(referee: Referee) -> dict:
+        """The fields above, for the constructor of any kind of result."""
+        best = referee.best
+        return {
+            "lower": best.lower,
+            "upper": best.upper,
+            "tol": referee.tol,
+            "rounds": referee.rounds,
+            "outcome": referee.outcome,
+            "trace": tuple(referee.trace),
+        }
+
+    @property
+    def gap(self) -> float:
+        return self.upper - self.lower
+
+    @property
+    def value(self) -> float:
+        return self.lower + self.gap / 2
+
+    @property
+    def converged(self) -> bool:
+        return self.tol is not None and self.gap <= self.tol
+
+    def _headline(self) -> str:
+        state = "converged" if self.converged else f"stopped: {self.outcome}"
+        return (
+            f"value {number_within(self.value, self.gap / 2)}"
+            f" in [{number(self.lower, 12)}, {number(self.upper, 12)}],"
+            f" gap {number(self.gap, 2)} after {counted(self.rounds, 'round')} ({state})"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Bounds):
+    """Strategies for both players of a matrix game, with the bounds that they prove."""
+
+    row_strategy: Vector
+    col_strategy: Vector
+    row_labels: Sequence[str]
+    col_labels: Sequence[str]
+    method: str
+    loss: bool  # whether the cells are what the row player pays
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [f"Solution by {self.method}: {self._headline()}"]
+            + [f"  {side}: {moves}" for side, moves in self._sides()]
+        )
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        rows = [(f"Solution by {self.method}", self._headline()), *self._sides()]
+        cells = "".join(
+            f'<tr><th>{head}</th><td style="text-align:left">{escape(text)}</td></tr>'
+            for head, text in rows
+        )
+        return f'<table class="tex2jax_ignore mathjax_ignore">{cells}</table>'
+
+    def _sides(self) -> list[tuple[str, str]]:
+        row_aim, col_aim = ("minimise", "maximise") if self.loss else ("maximise", "minimise")
+        return [
+            (f"rows {row_aim}", describe_mixture(self.row_strategy, self.row_labels)),
+            (f"columns {col_aim}", describe_mixture(self.col_strategy, self.col_labels)),
+        ]
+
+
+def likeliest(strategy: Vector, most: int) -> list[int]:
+    """The moves that are played, in their own order; if there are too many, the likeliest first."""
+    played = np.flatnonzero(strategy)
+    if len(played) > most:
+        played = played[np.argsort(-strategy[played], kind="stable")[:most]]
+    return played.tolist()
+
+
+def describe_mixture(strategy: Vector, labels: Sequence[str]) -> str:
+    """'Rock 0.5, Paper 0.5', with a count in place of a long tail."""
+    shown = likeliest(strategy, _MOVES_SHOWN)
+    moves = [f"{printable(labels[i], 30)} {number(strategy[i], 4)}" for i in shown]
+    if hidden := int(np.count_nonzero(strategy)) - len(shown):
+        moves.append(f"and {hidden:,} more")
+    return ", ".join(moves)

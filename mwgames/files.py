@@ -1,0 +1,43 @@
+"""Output files: written whole or not at all, with users' text kept as text."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mwgames.errors import InputError
+from mwgames.text import printable
+
+
+def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write beside the target and rename, so that a failure leaves the old file as it was."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".mwgames-{os.urandom(6).hex()}.tmp"
+    try:
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode & 0o777)
+                file.write(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {printable(path)}: {error.strerror}.") from None
+
+
+def write_csv(path: str | os.PathLike[str], rows: Iterable[Sequence[object]]) -> None:
+    """Save rows of cells. Pass numbers as numbers: every string is written as inert text."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    write_whole(path, text.getvalue())
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,1 @@
+"""Ways to solve a game. They propose strategies; the certificate decides."""

@@ -1,0 +1,71 @@
+"""The classic learning methods: who plays, at what rate, and what the theory promises."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mwgames.core.arrays import Array
+from mwgames.core.learners import BestResponder, Hedge, Learner, RegretMatching, best_move
+from mwgames.core.play import Round, self_play
+
+LEARNING_METHODS = ("hedge", "optimistic", "best-response", "fictitious-play", "regret-matching")
+RATED_METHODS = LEARNING_METHODS[:3]
+
+
+@dataclass(frozen=True)
+class Match:
+    """One learning method, set up for a game of this shape whose payoffs span `spread`."""
+
+    method: str
+    shape: tuple[int, int]
+    spread: float
+    horizon: int | None = None  # the number of rounds, if known in advance
+    eta: float | None = None
+
+    def rate(self, moves: int) -> Callable[[int], float]:
+        """η in round t for a player with so many moves."""
+        spread = self.spread or 1.0
+        if self.eta is not None:
+            fixed = self.eta
+        elif self.method == "optimistic":
+            fixed = 1 / spread
+        elif self.horizon is not None:
+            fixed = math.sqrt(8 * math.log(moves) / self.horizon) / spread
+        else:
+            return lambda t: 2 * math.sqrt(math.log(moves) / t) / spread
+        return lambda t: fixed
+
+    def rounds(self, payoffs: Any, x: Array, y: Array) -> Iterator[Round]:
+        """Play from the uniform strategies x and y."""
+        second = self.method == "best-response"
+        cols = BestResponder(y, best_move) if second else self._learner(y)
+        return self_play(payoffs, self._learner(x), cols, alternate=second)
+
+    def _learner(self, start: Array) -> Learner:
+        if self.method == "fictitious-play":
+            return BestResponder(start, best_move, memory=True)
+        if self.method == "regret-matching":
+            return RegretMatching(start)
+        return Hedge(start, self.rate(start.shape[0]), optimistic=self.method == "optimistic")
+
+    def gap_bound(self, t: int) -> float | None:
+        """The most that the averages' gap can be after t rounds; None if no theorem covers it."""
+        m, n = self.shape
+        if self.method == "hedge":
+            return (self._regret_bound(m, t) + self._regret_bound(n, t)) / t
+        if self.method == "best-response":
+            return self._regret_bound(m, t) / t
+        if self.method == "optimistic":
+            eta = self.rate(m)(t)
+            if eta <= 1 / (self.spread or 1.0):
+                return (math.log(m * n) / eta + eta * self.spread * self.spread / 2) / t
+        return None
+
+    def _regret_bound(self, moves: int, t: int) -> float:
+        if moves == 1 or self.spread == 0:
+            return 0.0
+        if self.eta is None and self.horizon is None:
+            return self.spread * math.sqrt(t * math.log(moves))
+        eta = self.rate(moves)(t)
+        return math.log(moves) / eta + eta * self.spread * self.spread * t / 8
