@@ -1,0 +1,1 @@
+"""What there is to say about a game beyond one equilibrium."""
