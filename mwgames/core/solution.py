@@ -66,7 +66,8 @@ class Solution(Bounds):
     row_labels: Sequence[str]
     col_labels: Sequence[str]
     method: str
-    loss: bool  # whether the cells are what the row player pays
+    loss: bool = False  # whether the cells are what the row player pays
+    gap_bounds: Sequence[float] | None = None  # a theorem's limit on each gap in the trace
 
     def __repr__(self) -> str:
         return "\n".join(

@@ -50,6 +50,8 @@ def solve(
     if loss:
         fields["lower"], fields["upper"] = -fields["upper"], -fields["lower"]
         fields["trace"] = [p._replace(lower=-p.upper, upper=-p.lower) for p in fields["trace"]]
+    if method not in ('auto', 'lp') and match.gap_bound(1) is not None:
+        fields['gap_bounds'] = tuple(match.gap_bound(p.round) for p in referee.trace)
     return Solution(
         **fields,
         row_strategy=referee.best.x,
