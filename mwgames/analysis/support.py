@@ -1,0 +1,101 @@
+"""The moves that some equilibrium plays, when one equilibrium leaves that open.
+
+In a game, each move is either played in some equilibrium or strictly worse against some
+equilibrium, never both (Goldman and Tucker). The central path, on which every move's weight times
+its slack is the same small μ, ends at a pair of strategies that shows which.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mwgames.core.arrays import Matrix, Vector
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+_MOST_STEPS = 60
+_BALANCING_SWEEPS = 8
+
+
+def playable(excess: Matrix, noise: float, tick: Callable[[], None]) -> tuple[Mask, Mask]:
+    """The rows and columns that some equilibrium plays, in a game whose value is zero.
+
+    Payoffs are known to within `noise`. `tick` is called before every step.
+    """
+    if excess.shape[0] < excess.shape[1]:
+        return playable(-excess.T, noise, tick)[::-1]
+    excess = np.where(np.abs(excess) > noise, excess, 0.0)
+    if not excess.any():
+        return np.ones(excess.shape[0], bool), np.ones(excess.shape[1], bool)
+    depth = np.clip(noise / np.median(np.abs(excess[excess != 0])), 1e-15, 1e-6)
+    rows, cols = balancing_scales(excess)
+    weights, slacks = _central_path(rows[:, None] * excess * cols, depth, tick)
+    played = weights > slacks
+    return played[: len(rows)], played[len(rows) :]
+
+
+def balancing_scales(matrix: Matrix) -> tuple[Vector, Vector]:
+    """Factors for the rows and the columns that bring the largest entry of each near 1.
+
+    Where the value is zero they change no support, and keep a huge penalty from hiding the rest.
+    """
+    sizes = np.abs(matrix)
+    rows, cols = np.ones(sizes.shape[0]), np.ones(sizes.shape[1])
+    for _ in range(_BALANCING_SWEEPS):
+        by_row, by_col = (
+            1 / np.sqrt(np.where(largest > 0, largest, 1.0))
+            for largest in (sizes.max(axis=1, initial=0), sizes.max(axis=0, initial=0))
+        )
+        sizes *= by_row[:, None] * by_col
+        rows, cols = rows * by_row, cols * by_col
+    return rows, cols
+
+
+def step_to_boundary(point: Vector, direction: Vector) -> float:
+    """The longest step up to 1 that leaves every coordinate above 1% of its size."""
+    return 0.99 / max(0.99, float(np.max(-direction / point, initial=0)))
+
+
+def _central_path(game: Matrix, depth: float, tick: Callable[[], None]) -> tuple[Vector, Vector]:
+    """Weights (x, y) ≥ 0 and slacks (1 − Py, xP − 1) ≥ 0 whose products sum to about `depth`."""
+    positive = game + 2
+    m, n = positive.shape
+    weights = np.concatenate([np.full(m, 0.5 / m), np.full(n, 0.5 / n)])
+    slacks = np.ones(m + n)
+    for _ in range(_MOST_STEPS):
+        products = weights * slacks
+        if products.sum() <= depth:
+            break
+        tick()
+        newton = _newton_system(positive, weights, slacks)
+        # Mehrotra's rule: see how far a step straight at zero gets, then aim accordingly.
+        move, shift, step = newton(-products)
+        reached = (weights + step * move) @ (slacks + step * shift)
+        target = products.mean() * (reached / products.sum()) ** 3
+        move, shift, step = newton(target - products - step * move * shift)
+        weights, slacks = weights + step * move, slacks + step * shift
+    return weights, slacks
+
+
+def _newton_system(
+    positive: Matrix, weights: Vector, slacks: Vector
+) -> Callable[[Vector], tuple[Vector, Vector, float]]:
+    """A function from the change wanted in weights × slacks to the changes and the step length."""
+    m, n = positive.shape
+    residual = np.concatenate([1 - positive @ weights[m:], weights[:m] @ positive - 1]) - slacks
+    ratio = weights / slacks
+    scaled = positive * np.sqrt(ratio[:m, None])
+    normal = scaled.T @ scaled
+    # Ties make the matrix singular in the limit; the last digits of the diagonal prevent that.
+    normal[np.diag_indices(n)] = normal.diagonal() * (1 + 1e-14) + 1 / ratio[m:]
+
+    def newton(change: Vector) -> tuple[Vector, Vector, float]:
+        pull = change / weights - residual
+        dy = np.linalg.solve(normal, pull[m:] - (ratio[:m] * pull[:m]) @ positive)
+        move = np.concatenate([ratio[:m] * (pull[:m] + positive @ dy), dy])
+        shift = (change - slacks * move) / weights
+        return move, shift, min(step_to_boundary(weights, move), step_to_boundary(slacks, shift))
+
+    return newton
