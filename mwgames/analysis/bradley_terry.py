@@ -1,0 +1,59 @@
+"""The Bradley–Terry ladder: player i beats j with probability 1 / (1 + exp(s_j − s_i))."""
+
+import math
+
+import numpy as np
+
+from mwgames.core.arrays import Matrix, Vector
+
+_MOST_STEPS = 200
+_THIN = 0.25  # a record is thin below this share of the usual number of games
+_HANDICAP = 3.0
+
+
+def strengths(wins: Matrix) -> Vector:
+    """The likeliest s under a standard normal prior, where i beat j `wins[i, j]` times.
+
+    The prior keeps the strength of a player who never lost finite.
+    """
+    games, won = wins + wins.T, wins.sum(axis=1)
+    s = np.log((won + 2) / (wins.sum(axis=0) + 2))
+    for _ in range(_MOST_STEPS):
+        chances = win_chances(s)
+        expected = games * chances
+        gradient = won - expected.sum(axis=1) - s
+        hessian = expected * (chances - 1)
+        np.fill_diagonal(hessian, 1 - hessian.sum(axis=1))
+        move = np.linalg.solve(hessian, gradient)
+        reach = float(np.ptp(move))
+        # Curvature grows by at most e^reach along Newton's step, so this much of it always gains.
+        s = s + move * (math.log1p(reach) / reach if reach > 0.1 else 1.0)
+        if reach < 1e-6:  # the next step would be about its square
+            break
+    return s
+
+
+def win_chances(s: Vector) -> Matrix:
+    odds = np.exp(np.clip(s - s.mean(), -300, 300))
+    return odds[:, None] / (odds[:, None] + odds)
+
+
+def estimated_margins(wins: Matrix, cautious: bool = True) -> Matrix:
+    """The fitted win rate of every player against every other, less one half.
+
+    An equilibrium plays whoever nobody is known to beat, so ignorance would count as strength. A
+    `cautious` fit therefore marks down players with far fewer games than is usual, in proportion
+    to the extra variance of their strength.
+    """
+    s = strengths(wins)
+    if cautious:
+        games = wins.sum(axis=0) + wins.sum(axis=1)
+        usual = games @ games / games.sum()  # of a player in a game picked at random
+        s = s - _HANDICAP * np.maximum(_variance(games) - _variance(_THIN * usual), 0)
+    chances = win_chances(s)
+    return (chances - chances.T) / 2
+
+
+def _variance(games: Vector) -> Vector:
+    """Of a strength: the prior has precision 1, and each even game adds 1/4."""
+    return 1 / (1 + games / 4)

@@ -1,0 +1,116 @@
+"""What a square table holds: margins or win rates, told apart by the sum of opposite cells."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mwgames.core.arrays import Matrix, Vector
+from mwgames.errors import InputError
+from mwgames.text import number
+
+_USUAL_TOTALS = (1.0, 10.0, 100.0)
+# The symmetric rest that sampling may leave, as a share of the antisymmetric part. In a table of
+# unrelated numbers the two are equally large.
+_SAMPLED, _SAMPLED_AT_ODD_TOTAL = 0.6, 0.25
+_SAMPLED_RATE = 0.12  # or as a share of the total: what ten games a cell leave between equals
+
+
+@dataclass(frozen=True)
+class Form:
+    """How to read a table, and how far its opposite cells are from summing to `total`."""
+
+    total: float  # 0 for margins
+    rates: bool  # whether cells are wins out of `total`
+    rest: float = 0.0  # the symmetric part, less total / 2, as a root mean square
+    rest_share: float = 0.0  # of the table's whole sum of squares about total / 2
+
+    @property
+    def name(self) -> str:
+        if self.rates:
+            return f"win rates out of {number(self.total)}"
+        return f"margins around {number(self.total / 2)}" if self.total else "margins"
+
+
+def find_form(values: Matrix, margins: Matrix, stated: Any = None) -> Form:
+    """The form of `values`, which are NaN where blank and have the antisymmetric part `margins`.
+
+    A `stated` form, "margins" or the total of the win rates, is taken on trust.
+    """
+    others = ~np.eye(len(values), dtype=bool)
+    paired = others & ~np.isnan(margins)
+    odd = margins[paired]
+    even = values[paired] - odd
+    diagonal = values.diagonal()[~np.isnan(values.diagonal())]
+    cells = values[others & ~np.isnan(values)]
+    low, high, signal = cells.min(initial=math.inf), cells.max(initial=-math.inf), _size(odd)
+
+    def measured(total: float, rates: bool) -> Form:
+        # Tables of win rates often hold 0 or a sure win where a player would meet itself.
+        filler = rates and ((diagonal == 0).all() or (diagonal == total).all())
+        rest = _size(np.concatenate([even, [] if filler else diagonal]) - total / 2)
+        return Form(total, rates, rest, (rest / (math.hypot(rest, signal) or 1)) ** 2)
+
+    if stated is not None:
+        total = _stated_total(stated)
+        if total and not 0 <= low <= high <= total:
+            raise InputError(
+                f"Win rates out of {number(total)} cannot run from {number(low)} to {number(high)}."
+            )
+        return measured(total, total > 0)
+    possible = [total for total in _USUAL_TOTALS if low >= 0 and high <= total]
+    if not len(even):
+        total = _one_sided_total(cells, diagonal, possible)
+        return Form(total, total > 0)
+    typical = 2 * float(even.mean())
+    for total in possible:
+        form = measured(total, True)
+        allowed = max(_SAMPLED * signal, _SAMPLED_RATE * total)
+        if abs(typical - total) <= 0.2 * total and form.rest <= allowed:
+            return form
+    if (form := measured(0.0, False)).rest <= _SAMPLED * signal:
+        return form
+    if (form := measured(typical, False)).rest <= _SAMPLED_AT_ODD_TOTAL * signal + 1e-14 * abs(
+        typical
+    ):
+        return form
+    sums = 2 * np.concatenate([even, diagonal])
+    raise InputError(
+        "This is not a table of match-ups: A against B and B against A should sum to 0, 1, 10 or"
+        f" 100, but the sums run from {number(sums.min())} to {number(sums.max())}. For a general"
+        " game use `mwgames solve`; for scores on tasks, --tasks; to rank it all the same, --form."
+    )
+
+
+def _size(numbers: Vector) -> float:
+    """The root mean square, without overflow."""
+    largest = max(numbers.max(initial=0), -numbers.min(initial=0))
+    return (
+        float(largest * np.linalg.norm(numbers / largest) / len(numbers) ** 0.5) if largest else 0.0
+    )
+
+
+def _stated_total(form: Any) -> float:
+    if form == "margins":
+        return 0.0
+    try:
+        if 0 < float(form) < math.inf:
+            return float(form)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"--form must be margins, or a total of win rates such as 100, not {form!r}.")
+
+
+def _one_sided_total(cells: Vector, diagonal: Vector, possible: list[float]) -> float:
+    """With each pair given once there are no sums, only the diagonal and the range to go by."""
+    if not len(cells) or cells.min() < 0:
+        return 0.0
+    for total in possible:
+        level = len(diagonal) and (diagonal == total / 2).all()
+        if level or (not len(diagonal) and total == possible[0] and cells.mean() >= 0.2 * total):
+            return total
+    raise InputError(
+        "Each pair is given only once, so the table may hold margins or win rates. Say which:"
+        " --form margins, --form 1, --form 10 or --form 100."
+    )

@@ -1,0 +1,140 @@
+"""The maximum-entropy equilibrium, against CVXOPT and against its own definition."""
+
+import numpy as np
+import pytest
+from cvxopt import log, matrix, solvers, spdiag
+from scipy.optimize import linprog
+
+from mwgames import InputError, solve
+from mwgames.analysis import entropy
+from mwgames.analysis.entropy import max_entropy
+
+
+def degenerate(seed, most=9):
+    rng = np.random.default_rng(seed)
+    m, n = rng.integers(2, most, 2)
+    upper = np.triu(rng.integers(-1, 2, (m, m)) * (rng.random((m, m)) < 0.5), 1)
+    games = [
+        upper - upper.T,
+        rng.integers(-1, 2, (m, n)),
+        rng.integers(-2, 3, (m, 2)) @ rng.integers(-2, 3, (2, n)),
+        rng.random((m, n)) < 0.6,
+        rng.integers(-3, 4, (m, n))[rng.integers(m, size=m + 2)][:, rng.integers(n, size=n + 2)],
+    ]
+    return games[seed % 5].astype(float)
+
+
+def cvxopt_row_strategy(A):
+    """Maximise the entropy over the strategies that guarantee the value, less a hair."""
+    m, n = A.shape
+    value = 1 / linprog(np.ones(m), -(A - A.min() + 1).T, -np.ones(n)).fun + A.min() - 1
+
+    def objective(x=None, z=None):
+        if x is None:
+            return 0, matrix(1 / m, (m, 1))
+        if min(x) <= 0:
+            return None
+        parts = x.T * log(x), (1 + log(x)).T
+        return parts if z is None else (*parts, spdiag(z[0] * x**-1))
+
+    G, h = np.r_[-A.T, -np.eye(m)], np.r_[np.full(n, 1e-8 - value), np.zeros(m)]
+    options = {"show_progress": False, "abstol": 1e-10, "reltol": 1e-10, "feastol": 1e-9}
+    found = solvers.cp(
+        objective, matrix(G), matrix(h), A=matrix(1.0, (1, m)), b=matrix(1.0), options=options
+    )
+    return np.ravel(found["x"])
+
+
+def assert_certified(A, s):
+    bounds = sorted([(s.row_strategy @ A).min(), (A @ s.col_strategy).max()])
+    assert [s.lower, s.upper] == pytest.approx(bounds, rel=1e-13, abs=1e-14)
+    assert s.converged and s.method == "max-entropy"
+    assert s.row_strategy.sum() == pytest.approx(1) and s.col_strategy.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_agrees_with_cvxopt(seed):
+    A = degenerate(seed)
+    s = max_entropy(A)
+    assert_certified(A, s)
+    for ours, theirs in (
+        (s.row_strategy, cvxopt_row_strategy(A)),
+        (s.col_strategy, cvxopt_row_strategy(-A.T)),
+    ):
+        assert ours == pytest.approx(theirs, abs=1e-4)
+        assert np.array_equal(ours > 0, theirs > 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("unit, offset", [(1e-12, 0), (1e100, 0), (0.1, 1e5), (1 / 7, -3)])
+def test_units_offsets_and_order_change_nothing(seed, unit, offset):
+    A = degenerate(seed, most=25)
+    rows, cols = map(np.random.default_rng(seed).permutation, A.shape)
+    s, moved = max_entropy(A), max_entropy(A[rows][:, cols] * unit + offset)
+    assert moved.converged
+    assert moved.row_strategy == pytest.approx(s.row_strategy[rows], abs=1e-6)
+    assert moved.col_strategy == pytest.approx(s.col_strategy[cols], abs=1e-6)
+
+
+def test_a_column_that_is_never_played_can_still_bind():
+    # Any x would do against the first column; the second asks for x₀ ≥ 3/4.
+    s = max_entropy([[0, 1], [0, -3]])
+    assert s.row_strategy == pytest.approx([0.75, 0.25], abs=1e-12)
+    assert s.col_strategy.tolist() == [1, 0]
+
+
+def test_a_huge_penalty_hides_no_tie():
+    A = np.array([[1, -1, 0], [1, -1, 0], [-1, 1, 0], [1, -1, -1e12], [-1e12, 5, 5]])
+    s = max_entropy(A)
+    assert_certified(A, s)
+    assert s.row_strategy == pytest.approx([0.25, 0.25, 0.5, 0, 0], abs=1e-9)
+    assert s.col_strategy == pytest.approx([1 / 3] * 3, abs=1e-9)
+
+
+@pytest.mark.parametrize("worse", [1e-4, 1e-7, 1e-9])
+def test_a_near_tie_is_no_tie(worse):
+    s = max_entropy([[1, -1], [1 - worse, -1 - worse], [-1, 1]])
+    assert s.converged
+    assert s.row_strategy == pytest.approx([0.5, 0, 0.5], abs=1e-12)
+    assert s.row_strategy[1] == 0
+
+
+def test_a_large_support_with_copies():
+    A = np.random.default_rng(0).normal(size=(120, 120))
+    unique, s = solve(A), max_entropy(np.r_[A, A[:40]])
+    expected = np.r_[unique.row_strategy[:40] / 2, unique.row_strategy[40:]]
+    assert s.converged
+    assert s.row_strategy == pytest.approx(np.r_[expected, expected[:40]], abs=1e-8)
+
+
+def test_loss_keeps_the_users_sign():
+    A = degenerate(4) + 3
+    gain, loss = max_entropy(A), max_entropy(-A, loss=True)
+    assert loss.loss and loss.value == pytest.approx(-gain.value)
+    assert loss.row_strategy == pytest.approx(gain.row_strategy)
+    assert (loss.trace[-1].lower, loss.trace[-1].upper) == (loss.lower, loss.upper)
+
+
+def test_a_loose_tolerance_still_gives_the_greatest_entropy():
+    s = max_entropy([[1, -1], [1, -1], [-1, 1]], tol=0.5)
+    assert s.tol == 0.5 and s.row_strategy == pytest.approx([0.25, 0.25, 0.5])
+
+
+@pytest.mark.parametrize(
+    "stop, outcome", [(KeyboardInterrupt, "interrupted"), (TimeoutError, "time limit")]
+)
+def test_an_unfinished_search_claims_no_maximum(monkeypatch, stop, outcome):
+    def stopped(*args):
+        raise stop
+
+    monkeypatch.setattr(entropy, "most_even", stopped)
+    s = max_entropy([[1, -1], [1, -1], [-1, 1]])
+    assert s.outcome == outcome and not s.converged and s.method != "max-entropy"
+    assert s.lower <= 1e-12 and s.upper >= -1e-12
+
+
+def test_refuses_bad_input():
+    with pytest.raises(InputError, match="tol"):
+        max_entropy([[1]], tol=-1)
+    with pytest.raises(InputError, match="limited to"):
+        max_entropy(np.broadcast_to(0.0, (6000, 6000)))

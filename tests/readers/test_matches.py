@@ -1,0 +1,118 @@
+import pandas as pd
+import pytest
+
+from mwgames import InputError
+from mwgames.readers.grid import Grid
+from mwgames.readers.options import ReadOptions
+from mwgames.readers.results import as_results, read_results
+
+PAIRS = [("Ann", "Bob"), ("Bob", "Cy"), ("Cy", "Ann"), ("Bob", "Ann")]
+EXPECTED = (["Ann", "Bob", "Cy"], [0, 1, 2, 1], [1, 2, 0, 0], [1, -1, 0, 1])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+        return read_results(tmp_path / "log.csv", ReadOptions(), **options)
+
+    return read
+
+
+def parts(matches):
+    return matches.labels, matches.first.tolist(), matches.second.tolist(), matches.outcome.tolist()
+
+
+def lines(first, second, tie, line="{},{},{}\n"):
+    words = (first, second, tie, first)
+    return "".join(line.format(*pair, word) for pair, word in zip(PAIRS, words, strict=True))
+
+
+@pytest.mark.parametrize(
+    "header, words",
+    [
+        ("left,right,winner", ("left", "right", "tie")),
+        ("model_a,model_b,winner", ("model_a", "model_b", "tie (bothbad)")),
+        ("Red,Blue,Winner", ("RED", "blue", "Draw")),
+        ("p1,p2,winner", ("1", "2", "0")),
+        ("p1,p2,winner", ("A", "B", "tie")),
+        ("white,black,result", ("1-0", "0-1", "1/2-1/2")),
+        ("home,away,result", ("H", "A", "D")),
+        ("player,opponent,result", ("W", "L", "D")),
+        ("player,opponent,score", ("1", "0", "0.5")),
+        ("player,opponent,outcome", ("1", "-1", "0")),
+        ("this,that,who", ("first", "second", "draw")),
+        ("", ("left", "right", "tie")),
+    ],
+)
+def test_sides(read, header, words):
+    assert parts(read(f"{header}\n{lines(*words)}".lstrip())) == EXPECTED
+
+
+@pytest.mark.parametrize("header", ["", "a,b,winner\n", "Blue,Red,Better\n"])
+def test_names(read, header):
+    assert parts(read(header + "Ann,Bob,Ann\nBob,Cy,cy\nCy,ann,tie\nBob,Ann,Bob\n")) == EXPECTED
+
+
+def test_a_first_line_between_strangers_is_no_header(read):
+    assert read("Di,Ed,Di\nAnn,Bob,Ann\nAnn,Bob,Bob\n").labels == ["Di", "Ed", "Ann", "Bob"]
+
+
+def test_players_named_like_sides(read):
+    assert read("x,y,winner\nB,A,A\nC,B,B\nA,C,A\n").outcome.tolist() == [-1, -1, 1]
+    assert read("x,y,winner\nB,A,A\nC,B,A\nA,C,B\n").outcome.tolist() == [1, 1, -1]
+    assert read("x,y,winner\n2,1,1\n3,2,3\n1,3,tie\n").outcome.tolist() == [-1, 1, 0]
+
+
+def test_other_columns_are_passed_over(read):
+    body = lines("left", "right", "tie", "May,{},{},7,{}\n")
+    assert parts(read("month,red,blue,table,winner\n" + body)) == EXPECTED
+    assert parts(read(body)) == EXPECTED
+
+
+def test_winner_and_loser(read):
+    matches = read("loser,winner\nAnn,Bob\nCy,Ann\n")
+    assert parts(matches) == (["Bob", "Ann", "Cy"], [0, 1], [1, 2], [1, 1])
+
+
+def test_columns_can_be_named(read):
+    text = "who,deck,other,its deck,winner\nAnn,Elf,Bob,Orc,left\nBob,Elf,Ann,Elf,left\n"
+    with pytest.raises(InputError, match="--players"):
+        read(text)
+    matches = read(text, players=("deck", "4"))
+    assert parts(matches) == (["Elf", "Orc"], [0], [1], [1])
+    assert "1 match of a player against itself" in matches.notes[0]
+
+
+def test_names_that_differ_in_case_and_meet_are_two_players(read):
+    assert read("a,b,winner\nab,AB,AB\n").outcome.tolist() == [-1]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("a,b,winner\nAnn,Bob,Ann\nAnn,Cy,Bob\n", r"[Ll]ine 3.*'Bob'. Write Ann, Cy or tie"),
+        ("a,b,winner\nAnn,Bob,Ann\nAnn,Cy,\n", r"[Ll]ine 3.*blank"),
+        ("a,b,winner\nAnn,Bob,Ann\n,Cy,Cy\n", r"[Ll]ine 3.*no name"),
+        ("Ann,Bob,Anne\nAnn,Bob,Bob\nAnn,Bob,Bob\n", r"[Ll]ine 1.*'Anne'"),
+        ("a,b,winner\nAnn,Bob,0\nAnn,Cy,1\n", "always 0 or 1"),
+        ("a,b,winner\nAnn,Ann,Ann\n", "no match"),
+    ],
+)
+def test_bad_logs(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text", [",a,b\na,0,1\nb,-1,0\n", "player,opponent,score\na,b,0.7\nb,c,0.6\na,c,0.8\n"]
+)
+def test_tables_are_no_logs(read, text):
+    assert isinstance(read(text), Grid)
+
+
+def test_logs_in_memory():
+    rows = [(*pair, word) for pair, word in zip(PAIRS, ["Ann", "Cy", "tie", "Bob"], strict=True)]
+    frame = pd.DataFrame(rows, columns=["model_a", "model_b", "winner"]).assign(turn=1)
+    for given in (rows, frame, frame.astype("category"), frame.to_numpy()[:, :3]):
+        assert parts(as_results(given)) == EXPECTED
