@@ -1,0 +1,159 @@
+"""Iterated removal of moves that another move, or a mixture of others, always matches or beats."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from mwgames.analysis.gains import Gains, as_gains
+from mwgames.core.arrays import Array, Matrix
+from mwgames.solver.exact_pivoting import earnings, numerators, whole_equilibrium
+from mwgames.solver.exact_tableau import Effort, TooHard
+
+Side: TypeAlias = Literal["row", "column"]
+Kind: TypeAlias = Literal["strict", "weak", "equal"]
+_Found: TypeAlias = Iterator[tuple[int, dict[int, Fraction], Kind]]
+
+_EFFORT = 5e6
+_COMPARISONS_PER_UPDATE = 60  # NumPy compares about so many numbers in one unit of effort
+_ROUNDING = 1e-9  # far above the error of averaging numbers between −1 and 1
+_MOST_MIXED = 300  # rows that get a mixture of their own to be tried against
+
+
+class Removal(NamedTuple):
+    """One step. `by` gives the weight of each move in the mixture that dominates `move`."""
+
+    side: Side
+    move: int
+    by: dict[int, Fraction]
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Dominance:
+    """The steps in order, and the moves left after them."""
+
+    steps: list[Removal]
+    rows: list[int]
+    cols: list[int]
+    unexamined: Literal["moves", "mixtures"] | None  # the kind of dominator not fully sought
+
+
+def dominated_moves(game: Any, *, loss: bool = False, weak: bool = True) -> Dominance:
+    """Remove dominated moves until none is left, always by the simplest reason that applies.
+
+    Every removal keeps the value. Only strict ones, all there are with `weak=False`, are sure to
+    keep every equilibrium.
+    """
+    search = _Search(as_gains(game, loss))
+    gains = search.gains
+    by_moves = [(partial(_by_one_move, weak=ties), gains.order) for ties in sorted({False, weak})]
+    by_mixtures = partial(_by_a_mixture, weak=weak), gains.cells
+    unexamined: Literal["moves", "mixtures"] | None = "moves"
+    try:
+        while True:
+            unexamined = "moves"
+            if any(search.sweep(*stage) for stage in by_moves):
+                continue
+            unexamined = "mixtures"
+            if max(map(len, search.left.values())) > 2:  # a mixture needs two other moves
+                if not gains.whole:
+                    break
+                if search.sweep(*by_mixtures):
+                    continue
+            unexamined = None
+            break
+    except TooHard:
+        pass
+    return Dominance(search.steps, *map(list, search.left.values()), unexamined)
+
+
+class _Search:
+    def __init__(self, gains: Gains):
+        self.gains = gains
+        m, n = gains.shape
+        self.left: dict[Side, dict[int, None]] = {
+            "row": dict.fromkeys(range(m)),
+            "column": dict.fromkeys(range(n)),
+        }
+        self.steps: list[Removal] = []
+        self.effort = Effort(_EFFORT)
+
+    def sweep(self, find: Callable[[Array, Effort], _Found], cells: Array) -> bool:
+        """Remove what `find` finds for the rows or, failing that, for the columns."""
+        before = len(self.steps)
+        for side, left in self.left.items():
+            rows, cols = map(list, self.left.values())
+            self.effort.spend(len(rows) * len(cols) // _COMPARISONS_PER_UPDATE)
+            A = cells[np.ix_(rows, cols)]
+            moves = list(left)
+            for i, by, kind in find(A if side == "row" else -A.T, self.effort):
+                mixture = {moves[k]: weight for k, weight in by.items()}
+                self.steps.append(Removal(side, moves[i], mixture, kind))
+                del left[moves[i]]
+            if len(self.steps) > before:
+                return True
+        return False
+
+
+def _by_one_move(A: Array, effort: Effort, weak: bool) -> _Found:
+    """Let each row, the strongest first, remove all rows that it dominates."""
+    m, n = A.shape
+    beats = np.greater_equal if weak else np.greater
+    left = np.ones(m, bool)
+    # Most pairs part within a few scattered columns, so compare in blocks that grow.
+    blocks = np.split(np.random.default_rng(0).permutation(n), [c for c in (4, 16, 128) if c < n])
+    for best in np.argsort(-A.mean(axis=1), kind="stable").tolist():
+        if not left[best]:
+            continue
+        beaten = np.flatnonzero(left)
+        beaten = beaten[beaten != best]
+        for cols in blocks:
+            if len(beaten):
+                effort.spend(len(beaten) * max(len(cols), 4) // _COMPARISONS_PER_UPDATE)
+                beaten = beaten[beats(A[best, cols], A[np.ix_(beaten, cols)]).all(axis=1)]
+        left[beaten] = False
+        for i in beaten.tolist():
+            effort.spend(0)
+            yield i, {best: Fraction(1)}, _kind(A[best] - A[i])
+
+
+def _by_a_mixture(A: Array, effort: Effort, weak: bool) -> _Found:
+    """Row i is dominated if the others, paid their lead over it, can guarantee at least zero."""
+    left = list(range(len(A)))
+    A = A - A.min()
+    effort.spend(A.size)
+    for i in _suspects((A / (A.max() or 1)).astype(float)):
+        others = [k for k in left if k != i]
+        if len(others) < 2:
+            return
+        lead = A[others] - A[i]
+        shift = 1 - lead.min()
+        value, x, _ = whole_equilibrium(lead + shift, (), (), effort)
+        if value > shift or (weak and value == shift):
+            left.remove(i)
+            margins = np.array(earnings(lead.T, numerators(x)[0]), object)
+            yield i, {k: p for k, p in zip(others, x, strict=True) if p}, _kind(margins)
+
+
+def _suspects(A: Matrix) -> list[int]:
+    """The rows not cleared cheaply: the only best reply to anything cannot be dominated.
+
+    Each row is tried against every single column, and against its own strongest columns mixed.
+    """
+    cleared = np.zeros(len(A), bool)
+    if len(A) < 3:
+        return []
+    strengths = np.maximum(A - A.mean(axis=0), 0)[:_MOST_MIXED]
+    mixed = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), _ROUNDING)
+    for payoffs in (A, A @ mixed.T):
+        second, first = np.partition(payoffs, -2, axis=0)[-2:]
+        cleared[payoffs.argmax(axis=0)[first > second + _ROUNDING]] = True
+    return np.flatnonzero(~cleared).tolist()
+
+
+def _kind(margins: Array) -> Kind:
+    return "strict" if margins.min() > 0 else "weak" if margins.max() > 0 else "equal"

@@ -1,0 +1,79 @@
+"""A game as the analyses see it: rows maximise, and units and offsets are gone."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mwgames.core.arrays import Array, Matrix
+from mwgames.core.game import as_game
+from mwgames.errors import InputError
+from mwgames.solver.exact import whole_gains
+from mwgames.solver.exact_pivoting import WholeGame
+from mwgames.solver.exact_tableau import TooHard
+
+Amount: TypeAlias = Fraction | float  # a float only past the limits of exact arithmetic
+
+MAX_ANALYSED_CELLS = 50_000_000
+
+
+class Gains:
+    """What the row player gains: exactly if the game is small enough, else in float64."""
+
+    def __init__(self, game: Any, loss: bool = False):
+        self.game, self.loss = as_game(game), loss
+        self.sign = -1 if loss else 1
+        self.shape = m, n = self.game.shape
+        if m * n > MAX_ANALYSED_CELLS:
+            raise InputError(
+                f"Games of up to {MAX_ANALYSED_CELLS:,} cells can be examined, and this one has"
+                f" {m:,} × {n:,}. It can still be solved."
+            )
+        floats = self.game.dense()
+        self.whole: WholeGame | None
+        try:
+            self.whole = whole_gains(self.game, loss)
+            self.cells: Array = self.whole.cells
+        except TooHard:
+            self.whole = None
+            self.cells = -floats if loss else floats
+
+    def payoff(self, cell: Any) -> Amount:
+        """An entry of `cells`, or an average of entries, in the user's units and sign."""
+        return self.sign * (self.whole.payoff(cell) if self.whole else float(cell))
+
+    @cached_property
+    def order(self) -> Array:
+        """Machine numbers that compare as the gains do, even where float64 would see a tie."""
+        if not self.whole:
+            return self.cells
+        return np.unique(self.cells, return_inverse=True)[1].reshape(self.shape)
+
+    @cached_property
+    def scaled(self) -> Matrix:
+        """The gains less their maximin, over their spread. `restore` is the way back."""
+        centred = self.cells - self._maximin
+        centred /= self._width or 1
+        return centred.astype(float, copy=False)
+
+    @property
+    def spread(self) -> float:
+        """The largest payoff less the smallest."""
+        return float(self._width * (self.whole.unit if self.whole else 1))
+
+    def restore(self, scaled: Array) -> Array:
+        return float(self.payoff(self._maximin)) + self.sign * self.spread * scaled
+
+    @cached_property
+    def _maximin(self) -> Any:
+        return self.cells.min(axis=1).max()
+
+    @cached_property
+    def _width(self) -> Any:
+        return self.cells.max() - self.cells.min()
+
+
+def as_gains(game: Any, loss: bool) -> Gains:
+    """Several analyses of one game can share its conversion."""
+    return game if isinstance(game, Gains) else Gains(game, loss)
