@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from mwgames.errors import InputError as InputError
     from mwgames.readers import load as load
     from mwgames.solver.front import solve as solve
-    from mwgames.solver.lp import compare_with_lp as compare_with_lp
+    from mwgames.solver.comparison import compare_with_lp as compare_with_lp
     from mwgames.solver.stepping import play as play
 
 # Each name is imported on first use, so that a command pays only for what it needs.
@@ -17,7 +17,7 @@ _HOMES = {
     "Game": "core.game",
     "InputError": "errors",
     "Solution": "core.solution",
-    "compare_with_lp": "solver.lp",
+    "compare_with_lp": "solver.comparison",
     "load": "readers",
     "play": "solver.stepping",
     "solve": "solver.front",

@@ -8,16 +8,23 @@ from typing import Any
 import numpy as np
 
 from mwgames.core.arrays import Matrix
+from mwgames.core.cells import as_fractions, as_matrix
+from mwgames.core.payoffs import kind_of
+from mwgames.core.payoffs.base import MAX_PAYOFF as MAX_PAYOFF
+from mwgames.core.payoffs.base import Payoffs
 from mwgames.errors import InputError
 from mwgames.text import counted, printable
 
-MAX_CELLS = 200_000_000
-MAX_PAYOFF = 1e300  # so that sums and differences of payoffs stay finite
+MAX_CELLS = 200_000_000  # in a table that is held whole
 
 
 @dataclass(eq=False, repr=False)
 class Game:
-    """Rows maximise `payoffs`, columns minimise. Unlabelled moves are named R1, R2, … and C1, …"""
+    """Rows maximise `payoffs`, columns minimise. Unlabelled moves are named R1, R2, … and C1, …
+
+    Lists and ordinary arrays become a float64 array. Sparse, memory-mapped, Dask and GPU arrays and
+    linear operators are kept as they are.
+    """
 
     payoffs: Any
     row_labels: Sequence[str] = ()
@@ -27,38 +34,67 @@ class Game:
     labelled: tuple[bool, bool] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.payoffs = np.asarray(self.payoffs, dtype=float)
+        given = self.payoffs
+        self.payoffs = as_matrix(given)
+        if self.typed is None and self.payoffs is not given:
+            self.typed = lambda: as_fractions(given)
         self.labelled = len(self.row_labels) > 0, len(self.col_labels) > 0
-        self.row_labels = [str(x) for x in self.row_labels] or [
-            f"R{i + 1}" for i in range(self.shape[0])
-        ]
-        self.col_labels = [str(x) for x in self.col_labels] or [
-            f"C{i + 1}" for i in range(self.shape[1])
-        ]
+        self.row_labels = _labels(self.row_labels, self.shape[0], "row")
+        self.col_labels = _labels(self.col_labels, self.shape[1], "column")
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.payoffs.shape
+        return int(self.payoffs.shape[0]), int(self.payoffs.shape[1])
+
+    def checked(self, loss: bool = False) -> Payoffs:
+        """The row player's gains, ready for a solver. With `loss`, the cells are what she pays."""
+        kind = kind_of(self.payoffs)
+        assert kind is not None
+        payoffs = kind(self.payoffs)
+        return -payoffs if loss else payoffs
 
     def dense(self) -> Matrix:
         """All payoffs, checked to be finite, as a float64 array that must not be written to."""
-        if not np.isfinite(self.payoffs).all():
-            raise InputError("Payoffs must be finite.")
-        return self.payoffs
+        m, n = self.shape
+        if m * n > MAX_CELLS:
+            raise InputError(
+                f"This needs the whole table in memory, and {m:,} × {n:,} is past the limit of"
+                f" {MAX_CELLS:,} cells. A plain `solve` has no such limit."
+            )
+        return self.checked().whole()
 
     def fractions(self) -> list[list[Fraction]]:
-        """All payoffs exactly. A float stands for the shortest decimal that gives it: 0.1 is 1/10."""
-        if self.typed:
-            return self.typed()
-        return [[Fraction(str(cell)) for cell in row] for row in self.dense().tolist()]
+        """All payoffs exactly. A float stands for its shortest decimal: 0.1 is 1/10."""
+        cells = self.dense()
+        return self.typed() if self.typed else as_fractions(cells)
+
+    def __repr__(self) -> str:
+        def some(labels: Sequence[str]) -> str:
+            return ", ".join(printable(name, 30) for name in labels[:6]) + ", …" * (len(labels) > 6)
+
+        return (
+            f"Game of {self.shape[0]:,} × {self.shape[1]:,} moves\n"
+            f"  rows: {some(self.row_labels)}\n  columns: {some(self.col_labels)}"
+        )
 
 
 def as_game(game: Any) -> Game:
     """A Game as it is; lists, arrays, DataFrames and the rest wrapped in one."""
     if isinstance(game, Game):
         return game
-    if hasattr(game, "columns"):
-        return Game(game.to_numpy(), list(game.index), list(game.columns))
-    if isinstance(game, list) and all(isinstance(c, int | Fraction) for r in game for c in r):
-        return Game(game, typed=lambda: [[Fraction(c) for c in r] for r in game])
+    if hasattr(game, "columns") and hasattr(game, "to_numpy"):
+        # Left to itself, a frame would round its whole-number columns to match its float ones.
+        mixed = len(set(map(str, game.dtypes))) > 1 and hasattr(game, "astype")
+        cells = (game.astype(object) if mixed else game).to_numpy()
+        return Game(cells, list(getattr(game, "index", ())), list(game.columns))
     return Game(game)
+
+
+def _labels(given: Sequence[Any], moves: int, side: str) -> list[str]:
+    if len(given) == 0:
+        initial = side[0].upper()
+        return [f"{initial}{k}" for k in range(1, moves + 1)]
+    if len(given) != moves:
+        found = counted(len(given), f"{side} label")
+        raise InputError(f"The game has {counted(moves, side)} but {found}.")
+    return [str(name) for name in given]

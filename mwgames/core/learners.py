@@ -56,7 +56,7 @@ class SelfTuningHedge:
         error = self.strategy @ (surprise * surprise)
         self._errors = error + 1e-30 if self._errors is None else self._errors + error
         self._totals, self._forecast = self._totals + gains, gains
-        self.strategy = exponential_weights((self._totals + gains) / xp.sqrt(self._errors))
+        self.strategy = exponential_weights((self._totals + gains) / (3 * xp.sqrt(self._errors)))
 
 
 class BestResponder:
@@ -107,3 +107,32 @@ class RegretMatching:
         # With nothing to regret, keep the strategy. No `if`: on a GPU, that would wait for `total`.
         content = xp.astype(total == 0, weights.dtype)
         self.strategy = (weights + content * self.strategy) / (total + content)
+
+
+class ProjectedGradient:
+    """Hedge's additive cousin: add η × the gains to the strategy, and return to the simplex.
+
+    Moves fall to exactly zero, which names the ones in play. Each has its own `stride`.
+    """
+
+    def __init__(self, start: Array, stride: Array, rate: Array, optimistic: bool = False):
+        self.strategy = start
+        self.rate = rate
+        self._stride = stride
+        self._optimistic = optimistic
+        self._last_gains: Array = None
+        self._zeros = 0 * start
+
+    def observe(self, gains: Array) -> None:
+        xp, last, self._last_gains = namespace(gains), self._last_gains, gains
+        if self._optimistic and last is not None:
+            gains = gains + (gains - last)
+        target = self.strategy + (self.rate * (gains - self.strategy @ gains)) * self._stride
+        # The nearest strategy is max(target − θ · stride, 0), for the θ that makes it sum to 1.
+        # Each of Newton's steps on θ is exact if the set of positive moves stays as it is.
+        weights = self.strategy
+        for _ in range(2):
+            positive = xp.sign(weights)
+            theta = (target @ positive - 1) / (self._stride @ positive)
+            weights = xp.maximum(target - theta * self._stride, self._zeros)
+        self.strategy = weights / xp.sum(weights)

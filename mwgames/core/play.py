@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mwgames.core.arrays import Array
+from mwgames.core.arrays import Array, namespace
 from mwgames.core.learners import Learner
 
 
@@ -14,6 +14,11 @@ class Round(NamedTuple):
     y: Array
     row_payoffs: Array  # A @ y
     col_payoffs: Array  # x @ A
+
+    @property
+    def gap(self) -> float:
+        xp = namespace(self.x)
+        return float(xp.max(self.row_payoffs) - xp.min(self.col_payoffs))
 
 
 def self_play(
@@ -36,22 +41,32 @@ def self_play(
 
 
 class Average:
-    """The mean of both players' strategies, with round t weighted by t to the given power."""
+    """The mean of both players' strategies, with round t weighted by t to the given power.
 
-    def __init__(self, power: int = 0):
+    `with_payoffs` averages the payoffs too. These running sums estimate the gap at no cost, but
+    they gather rounding errors, so they only ever prompt a certificate.
+    """
+
+    def __init__(self, power: int = 0, with_payoffs: bool = False):
         self.rounds = 0
         self._power = power
-        self._weight = 0.0
-        self._x: Array = 0
-        self._y: Array = 0
+        self._state: tuple[float, list[Array]] = 0.0, [0] * (4 if with_payoffs else 2)
 
     def add(self, played: Round) -> None:
         self.rounds += 1
-        weight = float(self.rounds**self._power)
-        self._weight += weight
-        self._x = self._x + weight * played.x
-        self._y = self._y + weight * played.y
+        weight, (total, sums) = float(self.rounds**self._power), self._state
+        # One assignment, so that Ctrl-C cannot leave half a round behind.
+        self._state = total + weight, [
+            old + (new if weight == 1 else weight * new)
+            for old, new in zip(sums, played, strict=False)
+        ]
 
     @property
     def strategies(self) -> tuple[Array, Array]:
-        return self._x / self._weight, self._y / self._weight
+        total, sums = self._state
+        return sums[0] / total, sums[1] / total
+
+    @property
+    def mean_round(self) -> Round:
+        total, sums = self._state
+        return Round(*(part / total for part in sums))

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from time import perf_counter
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -57,7 +58,8 @@ class Referee:
     """Runs beside a solver, which calls `count` before each round and `submit` to propose.
 
     Either call ends the `with referee.running():` block when the tolerance is met or the budget is
-    spent, as does Ctrl-C. Submit something before the first `count`: `best` is then always there.
+    spent, as does Ctrl-C. Submit something early on: `best` is then always there. `default_tol`
+    may be costly, so it is asked only about gaps below `ceiling`.
     """
 
     best: Certificate
@@ -69,14 +71,18 @@ class Referee:
         default_tol: Callable[[Certificate], float],
         budget: Budget,
         progress: Progress | None = None,
+        ceiling: float = math.inf,
     ):
         self.budget = budget
         self.rounds = 0
         self.phase = "start"
         self.trace: list[TracePoint] = []
         self.outcome: Outcome = "stalled"
+        # Strategies that are not worth certifying yet, unless the run is cut short.
+        self.pending: Callable[[], tuple[Array, Array]] | None = None
         self._judge = judge
-        self._default_tol = default_tol
+        self._default_tol = lru_cache(maxsize=1)(default_tol)
+        self.ceiling = budget.tol or ceiling
         self._progress = progress
         self._started = perf_counter()
 
@@ -98,17 +104,19 @@ class Referee:
     @property
     def spent(self) -> bool:
         """Whether this round is the last that the budget allows."""
-        return self.rounds == self.budget.rounds or self.seconds_left <= 0
+        return self.rounds == self.budget.rounds or (self.rounds > 0 and self.seconds_left <= 0)
 
     def count(self) -> None:
         """Begin a round, if the budget allows one more."""
         if self.spent:
+            self._submit_pending()
             self.stop("rounds" if self.rounds == self.budget.rounds else "time limit")
         self.rounds += 1
 
     def submit(self, x: Array, y: Array, trace_best: bool = True) -> Certificate:
         """Certify a proposal. The trace records the best bounds so far, or else these."""
         self.latest = latest = self._judge(x, y)
+        self.pending = None
         self.best = self.best.improved_by(latest) if self.trace else latest
         shown = self.best if trace_best else latest
         point = TracePoint(self.rounds, self.phase, shown.lower, shown.upper, self.seconds)
@@ -117,11 +125,15 @@ class Referee:
         self.trace.append(point)
         if self._progress:
             self._progress(point)
-        tol = self.tol
-        if tol is not None and shown.gap <= tol:
+        hopeful = shown.gap <= self.ceiling and not self.budget.fixed_rounds
+        if hopeful and shown.gap <= (self.budget.tol or self._default_tol(shown)):
             self.best = shown
             self.stop("converged")
         return latest
+
+    def _submit_pending(self) -> None:
+        if self.pending:
+            self.submit(*self.pending())
 
     def stop(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -134,6 +146,8 @@ class Referee:
         except _Stop:
             pass
         except KeyboardInterrupt:
+            with suppress(_Stop, KeyboardInterrupt):
+                self._submit_pending()
             if not self.trace:
                 raise
             self.outcome = "interrupted"

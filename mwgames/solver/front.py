@@ -1,16 +1,18 @@
-"""The front door: check the options, run the method, and report in the user's terms."""
+"""The front door: check the options, run the method, and answer in the user's terms."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mwgames.core.arrays import uniform
-from mwgames.core.certificate import certify
-from mwgames.core.game import as_game
+from mwgames.core.game import Game, as_game
+from mwgames.core.payoffs.base import Payoffs
 from mwgames.core.referee import Budget, Progress, Referee
 from mwgames.core.solution import Bounds, Solution
+from mwgames.solver.auto.recipe import solve_auto
+from mwgames.solver.judging import auto_referee, judge
 from mwgames.solver.learn import learn
-from mwgames.solver.methods import Match
+from mwgames.solver.methods import DEFAULT_SHARES, METHODS, Match, check_method
 
 
 def solve(
@@ -24,34 +26,60 @@ def solve(
     loss: bool = False,
     progress: Progress | None = None,
 ) -> Solution:
-    """Find x and y that solve max_x min_y xᵀAy, with bounds that prove how nearly they do."""
-    from scipy.optimize import linprog
+    """Find x and y that solve max_x min_y xᵀAy, with bounds that prove how nearly they do.
 
+    game: a Game, list of lists, array or DataFrame; or a sparse, memory-mapped, Dask or GPU array,
+        or a LinearOperator. It is never changed.
+    method: auto, hedge, optimistic, best-response, fictitious-play, regret-matching or lp.
+    tol: stop once upper − lower is at most this, in payoff units.
+    rounds: alone, play exactly so many rounds. With `tol`, play at most so many.
+    time_limit: stop after so many seconds. Like Ctrl-C, that returns the best answer so far.
+    eta: the learning rate of hedge, optimistic or best-response, per unit of payoff.
+    loss: the cells are what the row player pays.
+    progress: called with each new point of the trace.
+    """
+    check_method(method, eta, METHODS)
+    budget = Budget(tol, rounds, time_limit)
     game = as_game(game)
-    A = -game.dense() if loss else game.dense()
-    (m, n), spread = A.shape, float(np.ptp(A))
-    share = 1e-9 if method in ("auto", "lp") else 1e-2
-    referee = Referee(
-        lambda x, y: certify(A, x / x.sum(), y / y.sum()),
-        lambda _: share * spread,
-        Budget(tol, rounds, time_limit),
-        progress,
-    )
-    with referee.running():
-        referee.phase = method
-        if method in ("auto", "lp"):
-            B = (A - A.min()) / (spread or 1) + 1
-            lp = linprog(np.ones(m), -B.T, -np.ones(n))
-            referee.submit(np.maximum(lp.x, 0), np.maximum(-lp.ineqlin.marginals, 0))
+    payoffs = game.checked(loss)
+    match = None
+    with np.errstate(all="ignore"):  # an overflow can only spoil a proposal, never a certificate
+        if method == "auto":
+            referee = auto_referee(payoffs, budget, progress)
+            with referee.running():
+                solve_auto(payoffs, referee)
+        elif method == "lp":
+            from mwgames.solver.lp import run_lp
+
+            referee = run_lp(game, payoffs, budget, progress)
         else:
-            match = Match(method, (m, n), spread, rounds, eta)
-            learn(match.rounds(A, uniform(m), uniform(n)), referee)
+            match = Match(method, payoffs.shape, payoffs.spread, rounds, eta)
+            referee = _run_match(match, payoffs, budget, progress)
+        return as_solution(referee, game, method, loss, match if payoffs.extent_known else None)
+
+
+def _run_match(match: Match, payoffs: Payoffs, budget: Budget, progress: Progress | None) -> Referee:
+    tolerance = max(DEFAULT_SHARES[match.method] * payoffs.spread, 1e-14 * payoffs.largest)
+    referee = Referee(partial(judge, payoffs), lambda _: tolerance, budget, progress)
+    referee.phase = match.method
+    space = payoffs.textbook_workspace()
+    with referee.running():
+        learn(match.rounds_in(space), referee, sparing=space.matrix is not payoffs)
+    return referee
+
+
+def as_solution(
+    referee: Referee, game: Game, method: str, loss: bool, match: Match | None = None
+) -> Solution:
+    """The referee's best strategies, with the bounds back in the user's sign."""
     fields = Bounds.fields_from(referee)
     if loss:
-        fields["lower"], fields["upper"] = -fields["upper"], -fields["lower"]
-        fields["trace"] = [p._replace(lower=-p.upper, upper=-p.lower) for p in fields["trace"]]
-    if method not in ('auto', 'lp') and match.gap_bound(1) is not None:
-        fields['gap_bounds'] = tuple(match.gap_bound(p.round) for p in referee.trace)
+        fields["lower"], fields["upper"] = 0 - fields["upper"], 0 - fields["lower"]
+        fields["trace"] = tuple(
+            point._replace(lower=0 - point.upper, upper=0 - point.lower) for point in referee.trace
+        )
+    if match and match.gap_bound(1) is not None:
+        fields["gap_bounds"] = tuple(match.gap_bound(point.round) for point in referee.trace)
     return Solution(
         **fields,
         row_strategy=referee.best.x,

@@ -2,15 +2,29 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from mwgames.core.arrays import Array
+from mwgames.core.arrays import Array, uniform
 from mwgames.core.learners import BestResponder, Hedge, Learner, RegretMatching, best_move
+from mwgames.core.payoffs.base import Workspace
 from mwgames.core.play import Round, self_play
+from mwgames.errors import InputError, require_positive
 
 LEARNING_METHODS = ("hedge", "optimistic", "best-response", "fictitious-play", "regret-matching")
 RATED_METHODS = LEARNING_METHODS[:3]
+METHODS = ("auto", *LEARNING_METHODS, "lp")
+
+# Default tolerances, as shares of the payoffs' spread. A gap like 1/√T closes slowly.
+DEFAULT_SHARES = dict.fromkeys(LEARNING_METHODS, 1e-2) | {"optimistic": 1e-3}
+
+
+def check_method(method: str, eta: float | None, allowed: tuple[str, ...]) -> None:
+    if method not in allowed:
+        raise InputError(f"Unknown method {method!r}. Choose from {', '.join(allowed)}.")
+    require_positive("eta", eta)
+    if eta is not None and method not in RATED_METHODS:
+        raise InputError(f"{method} has no rate to set. eta is for {', '.join(RATED_METHODS)}.")
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,12 @@ class Match:
         else:
             return lambda t: 2 * math.sqrt(math.log(moves) / t) / spread
         return lambda t: fixed
+
+    def rounds_in(self, space: Workspace) -> Iterator[Round]:
+        """Play in a workspace, whose units are not the user's."""
+        eta = self.eta and min(self.eta * space.unit, 1e25)  # beyond that, all is best response
+        scaled = replace(self, spread=self.spread / space.unit, eta=eta)
+        return scaled.rounds(space, *(space.place(uniform(size)) for size in self.shape))
 
     def rounds(self, payoffs: Any, x: Array, y: Array) -> Iterator[Round]:
         """Play from the uniform strategies x and y."""

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from mwgames.core.arrays import Vector, uniform
-from mwgames.core.certificate import certify
+from mwgames.core.arrays import Vector, to_numpy
 from mwgames.core.game import as_game
-from mwgames.core.play import Average
-from mwgames.solver.methods import Match
+from mwgames.core.play import Average, Round
+from mwgames.errors import require_count
+from mwgames.solver.auto.recipe import hedge_rounds
+from mwgames.solver.judging import judge
+from mwgames.solver.methods import LEARNING_METHODS, Match, check_method
 
 
 class Step(NamedTuple):
@@ -37,12 +37,25 @@ def play(
     eta: float | None = None,
     loss: bool = False,
 ) -> Iterator[Step]:
-    """Yield the rounds that `solve` plays with the same arguments; endless without `rounds`."""
-    A = as_game(game).dense() * (-1 if loss else 1)
-    average = Average()
-    match = Match(method, A.shape, float(np.ptp(A)), rounds, eta)
-    for played in islice(match.rounds(A, *map(uniform, A.shape)), rounds):
+    """Yield the rounds that `solve` plays with the same arguments; endless without `rounds`.
+
+    For `auto` these are the rounds of its self-tuning optimistic Hedge, with no finish.
+    """
+    check_method(method, eta, ("auto", *LEARNING_METHODS))
+    require_count("rounds", rounds)
+    payoffs = as_game(game).checked(loss)
+    if method == "auto":
+        endless, average = hedge_rounds(payoffs.exact_workspace(), *payoffs.shape), Average(power=2)
+    else:
+        match = Match(method, payoffs.shape, payoffs.spread, rounds, eta)
+        endless, average = match.rounds_in(payoffs.textbook_workspace()), Average()
+
+    def step(played: Round) -> Step:
         average.add(played)
-        proof = certify(A, *average.strategies)
-        bounds = (-proof.upper, -proof.lower) if loss else (proof.lower, proof.upper)
-        yield Step(average.rounds, played.x, played.y, proof.x, proof.y, *bounds)
+        proof = judge(payoffs, *average.strategies)
+        bounds = (0 - proof.upper, 0 - proof.lower) if loss else (proof.lower, proof.upper)
+        # Copies, since the learners still hold these arrays.
+        x, y = to_numpy(played.x).copy(), to_numpy(played.y).copy()
+        return Step(average.rounds, x, y, proof.x, proof.y, *bounds)
+
+    return map(step, islice(endless, rounds))

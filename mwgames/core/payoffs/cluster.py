@@ -1,0 +1,142 @@
+"""Payoffs in a Dask array. The blocks stay on the workers, and only vectors travel."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import dask
+import distributed
+import numpy as np
+
+from mwgames.core.arrays import Array, Indices, Matrix, Vector
+from mwgames.core.payoffs import stored
+from mwgames.core.payoffs.base import Workspace
+from mwgames.errors import InputError
+
+Place = tuple[slice, slice]  # the rows and columns of one block
+
+
+class Cluster(stored.InPlace):
+    def __init__(self, matrix: Any):
+        self._blocks = _Blocks(matrix)
+        super().__init__(matrix)
+        self._set_room(matrix.dtype.itemsize)
+
+    def _extent(self) -> tuple[float, float]:
+        ends = self._blocks.map(_extent)
+        if refusal := next((end for end in ends if isinstance(end, str)), None):
+            raise InputError(refusal)
+        return min(low for low, _ in ends), max(high for _, high in ends)
+
+    def _times(self, y: Vector) -> Vector:
+        return self._blocks.product(y, axis=1, exact=True)
+
+    def _times_from_left(self, x: Vector) -> Vector:
+        return self._blocks.product(x, axis=0, exact=True)
+
+    def _block(self, rows: Indices, cols: Indices) -> Matrix:
+        cells = np.empty((len(rows), len(cols)))
+        parts = self._blocks.map(_block, rows, cols)
+        for (down, across), part in zip(self._blocks.places, parts, strict=True):
+            cells[_within(rows, down), _within(cols, across)] = part
+        return cells
+
+    def quick_workspace(self) -> Workspace:
+        if self.matrix.dtype not in (np.float32, np.float64):
+            return self.exact_workspace()
+        return self._native_workspace(self._blocks, np.empty(0, self.matrix.dtype))
+
+
+class _Blocks:
+    """Runs a function on every block: on the current client's workers, or else in threads."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, matrix: Any):
+        self._shape = matrix.shape
+        try:
+            self._client = distributed.get_client()
+        except ValueError:
+            self._client = None
+        if self._client:
+            matrix = self._client.persist(matrix)  # a lost block is recomputed from its recipe
+            futures = {future.key: future for future in distributed.futures_of(matrix)}
+            blocks = [futures[matrix.name, *index] for index in np.ndindex(matrix.numblocks)]
+        else:
+            blocks = matrix.to_delayed().ravel().tolist()
+        spans = [
+            [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist())]
+            for sizes in matrix.chunks
+        ]
+        places = [(down, across) for down in spans[0] for across in spans[1]]
+        filled = [k for k, place in enumerate(places) if all(s.stop > s.start for s in place)]
+        self.places = [places[k] for k in filled]
+        self._handles = [blocks[k] for k in filled]
+
+    def __matmul__(self, y: Array) -> Array:
+        return self.product(y, axis=1, exact=False)
+
+    def __rmatmul__(self, x: Array) -> Array:
+        return self.product(x, axis=0, exact=False)
+
+    def product(self, vector: Array, axis: int, exact: bool) -> Array:
+        """Parts are added in the blocks' order, so it does not matter which worker holds which."""
+        total = np.zeros(self._shape[1 - axis], vector.dtype)
+        for place, part in zip(self.places, self.map(_product, vector, axis, exact), strict=True):
+            total[place[1 - axis]] += part
+        return total
+
+    def map(self, function: Callable[..., Any], *args: Any) -> list[Any]:
+        """function(block, place, *args) for each block, with one task a worker to save latency."""
+        if not self._client:
+            task = dask.delayed(function)
+            pairs = zip(self._handles, self.places, strict=True)
+            return list(dask.compute(*(task(block, place, *args) for block, place in pairs)))
+        holders = self._client.who_has(self._handles)
+        shares = defaultdict(list)
+        for k, handle in enumerate(self._handles):
+            # A block that nobody holds yet gets a task of its own, to run wherever it turns up.
+            shares[min(holders[handle.key], default=k)].append(k)
+        tasks = [
+            self._client.submit(
+                _each,
+                function,
+                [self._handles[k] for k in share],
+                [self.places[k] for k in share],
+                *args,
+                pure=False,
+            )
+            for share in shares.values()
+        ]
+        results = {}
+        for share, parts in zip(shares.values(), self._client.gather(tasks), strict=True):
+            results.update(zip(share, parts, strict=True))
+        return [results[k] for k in range(len(self.places))]
+
+
+def _each(function: Callable[..., Any], blocks: list, places: list[Place], *args: Any) -> list:
+    return [function(block, place, *args) for block, place in zip(blocks, places, strict=True)]
+
+
+def _extent(block: Array, place: Place) -> tuple[float, float] | str:
+    try:
+        return stored.extent(block, place[0].start, place[1].start)
+    except InputError as error:
+        return str(error)  # raised here, it would fill the worker's log with a traceback
+
+
+def _product(block: Array, place: Place, vector: Array, axis: int, exact: bool) -> Array:
+    matrix, part = block if axis else block.T, vector[place[axis]]
+    return stored.times(matrix, part) if exact else matrix @ part
+
+
+def _block(block: Array, place: Place, rows: Indices, cols: Indices) -> Matrix:
+    down, across = place
+    rows, cols = rows[_within(rows, down)] - down.start, cols[_within(cols, across)] - across.start
+    return stored.block(block, rows, cols)
+
+
+def _within(moves: Indices, span: slice) -> slice:
+    """Where, among the increasing `moves`, those in the span stand."""
+    return slice(*np.searchsorted(moves, [span.start, span.stop]))

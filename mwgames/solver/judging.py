@@ -1,0 +1,72 @@
+"""How proposals for a matrix game are judged: the certificate, and the default tolerances."""
+
+import math
+from functools import cache, partial
+
+import numpy as np
+
+from mwgames.core.arrays import Array, Vector, to_numpy, uniform
+from mwgames.core.certificate import Certificate, certify
+from mwgames.core.payoffs.base import Payoffs
+from mwgames.core.referee import Budget, Progress, Referee
+
+AUTO_SHARE = 1e-9  # of the swing in actual play
+LARGE_SHARE = 3e-3  # of how much moves differ against a uniform opponent
+_EPSILON = 2.0**-52
+
+
+def judge(payoffs: Payoffs, x: Array, y: Array) -> Certificate:
+    return certify(payoffs, _strategy(x), _strategy(y))
+
+
+def _strategy(weights: Array) -> Vector:
+    """Float64 probabilities. A proposal ruined by overflow counts as uniform play."""
+    weights = to_numpy(weights)
+    total = weights.sum()
+    return weights / total if 0 < total < math.inf else uniform(len(weights))
+
+
+def auto_referee(
+    payoffs: Payoffs, budget: Budget, progress: Progress | None = None, share: float = AUTO_SHARE
+) -> Referee:
+    """A referee with the strict default tolerance, wherever the moves in play can be fetched."""
+    loose = cache(partial(loose_tolerance, payoffs))
+
+    def tolerance(proof: Certificate) -> float:
+        if np.count_nonzero(proof.x) * np.count_nonzero(proof.y) > payoffs.room:
+            return loose()
+        return strict_tolerance(payoffs, proof, share)
+
+    m, n = payoffs.shape
+    ceiling = max(share * payoffs.spread, _rounding(max(m, n)) * 2 * payoffs.largest)
+    if m * n > payoffs.room and not budget.tol:
+        ceiling = max(ceiling, loose())
+    return Referee(partial(judge, payoffs), tolerance, budget, progress, ceiling)
+
+
+def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> float:
+    """A share of the swing Σ x_i y_j |A_ij − value|, but no less than the bounds' rounding error."""
+    played_rows, played_cols = proof.x > 0, proof.y > 0
+    i, j = proof.row_payoffs.argmax(), proof.col_payoffs.argmin()
+    played_rows[i] = played_cols[j] = True
+    rows, cols = played_rows.nonzero()[0], played_cols.nonzero()[0]
+    cells, x, y = payoffs.block(rows, cols), proof.x[rows], proof.y[cols]
+    upper_error = _rounding(len(cols)) * (abs(cells[rows.searchsorted(i)]) @ y)
+    lower_error = _rounding(len(rows)) * (x @ abs(cells[:, cols.searchsorted(j)]))
+    deviations = cells - proof.value
+    swing = x @ np.abs(deviations, out=deviations) @ y
+    return float(max(share * swing, upper_error + lower_error))
+
+
+def loose_tolerance(payoffs: Payoffs) -> float:
+    """The default where only self-play is possible. Medians keep penalties from loosening it."""
+    start = certify(payoffs, *map(uniform, payoffs.shape))
+    sides = start.row_payoffs, start.col_payoffs
+    variety = sum(np.median(abs(side - np.median(side))) for side in sides)
+    floor = 2 * _rounding(max(payoffs.shape)) * max(abs(start.lower), abs(start.upper))
+    return float(max(LARGE_SHARE * (variety if variety > floor else start.gap), floor))
+
+
+def _rounding(terms: int) -> float:
+    """The relative error to expect of a weighted sum with so many terms."""
+    return _EPSILON * (2 + math.sqrt(terms))
