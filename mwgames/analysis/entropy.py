@@ -16,11 +16,12 @@ from mwgames.analysis.gibbs import most_even
 from mwgames.analysis.support import Mask, balancing_scales, playable
 from mwgames.core.arrays import Matrix, Vector
 from mwgames.core.certificate import Certificate, certify
-from mwgames.core.game import as_game
+from mwgames.core.game import Game, as_game
 from mwgames.core.referee import Budget, Progress, TracePoint
 from mwgames.core.solution import Solution
 from mwgames.errors import InputError
 from mwgames.solver.front import solve
+from mwgames.solver.judging import AUTO_SHARE, strict_tolerance
 
 METHOD = "max-entropy"
 MAX_CELLS = 25_000_000
@@ -52,23 +53,24 @@ def max_entropy(
             f"The maximum-entropy equilibrium is limited to {MAX_CELLS:,} cells, and this game is"
             f" {game.shape[0]:,} × {game.shape[1]:,}. A plain solve has no such limit."
         )
-    payoffs = -game.dense() if loss else game.dense()
+    game = Game(game.dense(), game.row_labels, game.col_labels)
     start = solve(game, time_limit=time_limit, loss=loss, progress=progress)
-    if start.outcome in ("time limit", "interrupted"):
+    if not start.converged:
         return start
+    payoffs = game.checked(loss)
 
     def tick() -> None:
         if time_limit is not None and perf_counter() - began > time_limit:
             raise TimeoutError
 
     try:
-        proof = _spread_out(payoffs, certify(payoffs, start.row_strategy, start.col_strategy), tick)
+        proof = _spread_out(payoffs.whole(), start.row_strategy, start.col_strategy, tick)
     except TimeoutError:
         return replace(start, tol=None, outcome="time limit")
     except KeyboardInterrupt:
         return replace(start, tol=None, outcome="interrupted")
-    tol = tol or default_tol(payoffs, proof)
-    lower, upper = (-proof.upper, -proof.lower) if loss else (proof.lower, proof.upper)
+    tol = tol or strict_tolerance(payoffs, proof, AUTO_SHARE)
+    lower, upper = (0 - proof.upper, 0 - proof.lower) if loss else (proof.lower, proof.upper)
     return replace(
         start,
         lower=lower,
@@ -85,32 +87,21 @@ def max_entropy(
     )
 
 
-def default_tol(payoffs: Matrix, proof: Certificate) -> float:
-    x, y = proof.x, proof.y
-    rows, cols = np.flatnonzero(x), np.flatnonzero(y)
-    swing = x[rows] @ np.abs(payoffs[np.ix_(rows, cols)] - proof.value) @ y[cols]
-    size = (
-        x @ np.abs(payoffs[:, proof.col_payoffs.argmin()])
-        + np.abs(payoffs[proof.row_payoffs.argmax()]) @ y
-    )
-    return float(max(1e-9 * swing, (len(rows) + len(cols) + 4) * _EPSILON * size))
-
-
-def _spread_out(payoffs: Matrix, start: Certificate, tick: Callable[[], None]) -> Certificate:
+def _spread_out(payoffs: Matrix, x: Vector, y: Vector, tick: Callable[[], None]) -> Certificate:
     """From any equilibrium to the one of greatest entropy."""
-    value = start.value
-    rows, cols = start.x > 0, start.y > 0
+    start = certify(payoffs, x, y)
+    value, rows, cols = start.value, x > 0, y > 0
     # The sizes of the terms in each move's payoff set the rounding error of its slack.
-    row_sizes = np.abs(payoffs[:, cols] - value) @ start.y[cols]
-    col_sizes = start.x[rows] @ np.abs(payoffs[rows] - value)
-    rounding = 4 * _EPSILON * (abs(value) + start.x @ row_sizes)
-    noise = start.gap + rounding
+    row_sizes = np.abs(payoffs[:, cols] - value) @ y[cols]
+    col_sizes = x[rows] @ np.abs(payoffs[rows] - value)
+    rounding = 4 * _EPSILON * (abs(value) + x @ row_sizes)
+    noise = start.gap + float(rounding)
     rows |= value - start.row_payoffs <= _TIED * (noise + _EPSILON * row_sizes)
     cols |= start.col_payoffs - value <= _TIED * (noise + _EPSILON * col_sizes)
 
     row_excess, col_excess = payoffs[rows] - value, value - payoffs[:, cols].T
-    x = _without_dust(start.x[rows], row_excess, noise)
-    y = _without_dust(start.y[cols], col_excess, noise)
+    x = _without_dust(x[rows], row_excess, noise)
+    y = _without_dust(y[cols], col_excess, noise)
     played_rows, played_cols = x > 0, y > 0
     if not (played_rows.all() and played_cols.all()):
         more_rows, more_cols = playable(row_excess[:, cols], noise, tick)
@@ -147,7 +138,7 @@ def _evenest(
     equal = _independent(excess[:, replies] - earned[replies], noise)
     if equal.shape[1] >= len(optimal) - 1:
         return optimal
-    at_least = excess[:, ~replies] - min(earned.min(), 0.0)
+    at_least = excess[:, ~replies] - earned[replies].min()
     return most_even(equal - optimal @ equal, at_least, tick)
 
 

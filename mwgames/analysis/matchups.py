@@ -66,7 +66,7 @@ def from_table(values: Matrix, labels: Sequence[str], missing: str, form: Any) -
     # Margins have no natural scale: the widest stands for a sure win.
     scale = found.total if found.rates else 2 * margins.max()
     if matchups.unmet and missing == "fit" and scale:
-        wins = _GAMES_A_CELL * met * (0.5 + margins / scale)
+        wins = np.where(met, _GAMES_A_CELL * (0.5 + margins / scale), 0.0)
         np.copyto(margins, scale * estimated_margins(wins), where=~met)
     return matchups
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from mwgames.analysis.bootstrap import MAX_SAMPLES, bootstrap_intervals
 from mwgames.analysis.copies import Copies, find_copies
-from mwgames.analysis.entropy import default_tol, max_entropy
+from mwgames.analysis.entropy import max_entropy
 from mwgames.analysis.matchups import (
     Matchups,
     from_table,
@@ -23,11 +23,13 @@ from mwgames.analysis.standings import LeagueRanking, Ranking, TaskRanking
 from mwgames.analysis.tasks import rescale
 from mwgames.core.arrays import Indices, Matrix, Vector
 from mwgames.core.certificate import certify
+from mwgames.core.payoffs.dense import Dense
 from mwgames.core.referee import Progress
 from mwgames.core.solution import Bounds
 from mwgames.errors import InputError, require_count
 from mwgames.readers.matches import Matches
 from mwgames.readers.results import Grid, as_results
+from mwgames.solver.judging import AUTO_SHARE, strict_tolerance
 
 DEFAULT_SHRINK = 4.0
 _ROUNDING = 4 * float(np.finfo(float).eps)
@@ -115,7 +117,9 @@ def _equilibrium(
     bounds |= {"lower": proof.lower, "upper": proof.upper}
     rating = proof.row_payoffs - (0.0 if rows is cols else proof.value)
     if solution.converged:
-        bounds["tol"] = tol = max(solution.tol or 0.0, default_tol(payoffs, proof))
+        bounds["tol"] = tol = max(
+            solution.tol or 0.0, strict_tolerance(Dense(payoffs), proof, AUTO_SHARE)
+        )
         bounds["outcome"] = "converged" if proof.gap <= tol else "stalled"
         rating[(x > 0) | (rating >= -proof.gap)] = 0.0
     return _Equilibrium(bounds, x, rating, y)

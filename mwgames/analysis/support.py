@@ -50,6 +50,9 @@ def balancing_scales(matrix: Matrix) -> tuple[Vector, Vector]:
         )
         sizes *= by_row[:, None] * by_col
         rows, cols = rows * by_row, cols * by_col
+    for factors, used in ((rows, sizes.any(axis=1)), (cols, sizes.any(axis=0))):
+        if used.any():  # a line of zeros has no scale of its own
+            factors[~used] = factors[used].max()
     return rows, cols
 
 
@@ -94,7 +97,7 @@ def _newton_system(
     def newton(change: Vector) -> tuple[Vector, Vector, float]:
         pull = change / weights - residual
         dy = np.linalg.solve(normal, pull[m:] - (ratio[:m] * pull[:m]) @ positive)
-        move = np.concatenate([ratio[:m] * (pull[:m] + positive @ dy), dy])
+        move: Vector = np.concatenate([ratio[:m] * (pull[:m] + positive @ dy), dy])
         shift = (change - slacks * move) / weights
         return move, shift, min(step_to_boundary(weights, move), step_to_boundary(slacks, shift))
 

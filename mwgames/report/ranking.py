@@ -1,6 +1,7 @@
 """A ranking as a leaderboard, as JSON and as CSV."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -70,16 +71,16 @@ def _leaderboard(ranking: Ranking, shown: list[int]) -> RenderableType:
     return table([*columns], zip(*columns.values(), strict=True), align.ljust(len(columns), ">"))
 
 
-def _rating_format(ranking: Ranking) -> Any:
-    """The same decimals in every row, enough for three digits of the lowest rating."""
-    size = -float(ranking.rating.min()) or 1.0
-    decimals = max(0, 2 - int(np.floor(np.log10(size))))
-
-    def shown(rating: float) -> str:
-        plain = 1e-4 < size < 1e7 and abs(rating) >= 10.0**-decimals
-        return f"{rating:.{decimals}f}" if plain else number(rating, 1 if 1e-4 < size < 1e7 else 3)
-
-    return shown
+def _rating_format(ranking: Ranking) -> Callable[[float], str]:
+    """The same decimals in every row, enough for three digits of a typical rating."""
+    behind = -ranking.rating[ranking.rating < 0]
+    size = float(np.median(behind)) if len(behind) else 0.1
+    if not 1e-4 < size < 1e7:
+        return lambda rating: number(rating, 3)
+    decimals = max(0, 2 - math.floor(math.log10(size)))
+    return lambda rating: (
+        f"{rating:.{decimals}f}" if abs(rating) >= 10.0**-decimals else number(rating, 1)
+    )
 
 
 def _percent(probability: float) -> str:
@@ -92,7 +93,7 @@ def _league_lines(ranking: LeagueRanking) -> Iterator[str]:
     if form.rates:
         yield f"Rating: the win rate against that mixture, less the even {number(form.total / 2)}."
     else:
-        yield "Rating: the margin against that mixture. Win rate: the share of opponents beaten."
+        yield "Rating: the margin against that mixture. Win rate: share of rivals beaten."
     if ranges := ranking.intervals:
         resamples = counted(ranges.samples, "resample")
         yield f"In brackets: {ranges.level:.0%} intervals from {resamples}, seed {ranges.seed}."

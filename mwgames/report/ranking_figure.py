@@ -48,7 +48,7 @@ def _draw_matchups(axes: Axes, ranking: LeagueRanking, best: Indices) -> None:
     meaning = f"row's win rate, out of {number(form.total)}" if form.rates else "row's margin"
     _heat_map(axes, margins + level, names, names, "RdBu", (level - reach, level + reach), meaning)
     rows, cols = np.nonzero(~matchups.met[np.ix_(best, best)] & ~np.eye(len(best), dtype=bool))
-    axes.scatter(cols, rows, s=3, color="black", linewidths=0)
+    axes.scatter(cols, rows, s=120 / len(best), color="black", linewidths=0)
     if (played := np.count_nonzero(ranking.probability)) < len(best):
         axes.axhline(played - 0.5, color="black", linewidth=0.8)
         axes.axvline(played - 0.5, color="black", linewidth=0.8)
@@ -57,7 +57,7 @@ def _draw_matchups(axes: Axes, ranking: LeagueRanking, best: Indices) -> None:
 
 
 def _draw_graph(axes: Axes, ranking: LeagueRanking) -> None:
-    played = np.count_nonzero(ranking.probability)
+    played = int(np.count_nonzero(ranking.probability))
     players = ranking.order[: min(played, _MOST_IN_GRAPH)].tolist()
     graph = who_beats_whom(ranking, players)
     places = nx.circular_layout(graph)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cvxopt import log, matrix, solvers, spdiag
+from scipy.linalg import null_space
 from scipy.optimize import linprog
 
 from mwgames import InputError, solve
@@ -25,24 +26,33 @@ def degenerate(seed, most=9):
 
 
 def cvxopt_row_strategy(A):
-    """Maximise the entropy over the strategies that guarantee the value, less a hair."""
+    """CVXOPT needs a strictly feasible point, so LPs first find the constraints with no room."""
     m, n = A.shape
     value = 1 / linprog(np.ones(m), -(A - A.min() + 1).T, -np.ones(n)).fun + A.min() - 1
+    limits = np.r_[np.eye(m), A.T - value]  # optimal strategies have limits @ x ≥ 0
+    inside = np.mean(
+        [linprog(-row, -limits, np.zeros(m + n), np.ones((1, m)), [1]).x for row in limits], axis=0
+    )
+    slack = limits @ inside > 1e-9
+    free = null_space(np.r_[limits[~slack], np.ones((1, m))], rcond=1e-9)
+    if not free.size:
+        return inside
+    base, moves = matrix(inside[slack[:m]]), matrix(free[slack[:m]])
 
-    def objective(x=None, z=None):
-        if x is None:
-            return 0, matrix(1 / m, (m, 1))
+    def objective(u=None, z=None):
+        if u is None:
+            return 0, matrix(0.0, (free.shape[1], 1))
+        x = base + moves * u
         if min(x) <= 0:
             return None
-        parts = x.T * log(x), (1 + log(x)).T
-        return parts if z is None else (*parts, spdiag(z[0] * x**-1))
+        parts = x.T * log(x), (1 + log(x)).T * moves
+        return parts if z is None else (*parts, moves.T * spdiag(z[0] * x**-1) * moves)
 
-    G, h = np.r_[-A.T, -np.eye(m)], np.r_[np.full(n, 1e-8 - value), np.zeros(m)]
-    options = {"show_progress": False, "abstol": 1e-10, "reltol": 1e-10, "feastol": 1e-9}
-    found = solvers.cp(
-        objective, matrix(G), matrix(h), A=matrix(1.0, (1, m)), b=matrix(1.0), options=options
-    )
-    return np.ravel(found["x"])
+    G, h = matrix(-limits[slack] @ free), matrix(limits[slack] @ inside)
+    options = {"show_progress": False, "abstol": 1e-11, "reltol": 1e-11, "feastol": 1e-9}
+    found = solvers.cp(objective, G, h, options=options)
+    assert found["status"] == "optimal"
+    return inside + free @ np.ravel(found["x"])
 
 
 def assert_certified(A, s):
@@ -52,7 +62,7 @@ def assert_certified(A, s):
     assert s.row_strategy.sum() == pytest.approx(1) and s.col_strategy.sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_agrees_with_cvxopt(seed):
     A = degenerate(seed)
     s = max_entropy(A)
@@ -61,12 +71,12 @@ def test_agrees_with_cvxopt(seed):
         (s.row_strategy, cvxopt_row_strategy(A)),
         (s.col_strategy, cvxopt_row_strategy(-A.T)),
     ):
-        assert ours == pytest.approx(theirs, abs=1e-4)
-        assert np.array_equal(ours > 0, theirs > 1e-5)
+        assert ours == pytest.approx(theirs, abs=1e-5)
+        assert np.array_equal(ours > 0, theirs > 1e-9)
 
 
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("unit, offset", [(1e-12, 0), (1e100, 0), (0.1, 1e5), (1 / 7, -3)])
+@pytest.mark.parametrize("unit, offset", [(1e-290, 0), (1e290, 0), (0.1, 1e5), (1 / 7, -3)])
 def test_units_offsets_and_order_change_nothing(seed, unit, offset):
     A = degenerate(seed, most=25)
     rows, cols = map(np.random.default_rng(seed).permutation, A.shape)

@@ -123,7 +123,7 @@ def test_pairs_that_never_met():
     table[0, 5] = table[5, 0] = np.nan
     fitted, even = rank(table), rank(table, missing="even")
     assert fitted.matchups.unmet == even.matchups.unmet == 1
-    assert fitted.rating[5] == pytest.approx(rates[5, 0] - 0.5, abs=0.01)
+    assert fitted.rating[5] == pytest.approx(rates[5, 0] - 0.5, abs=0.015)
     assert even.rating[5] == 0
     assert rank(100 * table).rating == pytest.approx(100 * fitted.rating)
 

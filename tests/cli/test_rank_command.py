@@ -35,7 +35,7 @@ def test_transpose(cli):
     assert cli("rank", "-", "--transpose", "--json", stdin=table).json["probability"] == [0, 1]
 
 
-def test_fill_leaves_the_diagonal_alone(cli):
+def test_fill_leaves_nothing_to_estimate(cli):
     table = ",a,b,c\na,,60,\nb,40,,70\nc,,30,\n"
     assert cli("rank", "-", "--fill", 50, "--json", stdin=table).json["missing_pairs"] == 0
 
