@@ -1,6 +1,7 @@
 """Iterated removal of moves that another move, or a mixture of others, always matches or beats."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -8,13 +9,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from mwgames.analysis.gains import Gains, as_gains
+from mwgames.analysis.gains import Amount, Gains, as_gains
 from mwgames.core.arrays import Array, Matrix
 from mwgames.solver.exact_pivoting import earnings, numerators, whole_equilibrium
 from mwgames.solver.exact_tableau import Effort, TooHard
 
 Side: TypeAlias = Literal["row", "column"]
 Kind: TypeAlias = Literal["strict", "weak", "equal"]
+Unexamined: TypeAlias = Literal["moves", "mixtures"] | None
 _Found: TypeAlias = Iterator[tuple[int, dict[int, Fraction], Kind]]
 
 _EFFORT = 5e6
@@ -39,7 +41,7 @@ class Dominance:
     steps: list[Removal]
     rows: list[int]
     cols: list[int]
-    unexamined: Literal["moves", "mixtures"] | None  # the kind of dominator not fully sought
+    unexamined: Unexamined  # the kind of dominator not fully sought
 
 
 def dominated_moves(game: Any, *, loss: bool = False, weak: bool = True) -> Dominance:
@@ -52,23 +54,30 @@ def dominated_moves(game: Any, *, loss: bool = False, weak: bool = True) -> Domi
     gains = search.gains
     by_moves = [(partial(_by_one_move, weak=ties), gains.order) for ties in sorted({False, weak})]
     by_mixtures = partial(_by_a_mixture, weak=weak), gains.cells
-    unexamined: Literal["moves", "mixtures"] | None = "moves"
-    try:
-        while True:
-            unexamined = "moves"
+    unexamined: Unexamined = "moves"
+    with suppress(TooHard):
+        while unexamined == "moves":
             if any(search.sweep(*stage) for stage in by_moves):
                 continue
             unexamined = "mixtures"
-            if max(map(len, search.left.values())) > 2:  # a mixture needs two other moves
-                if not gains.whole:
-                    break
-                if search.sweep(*by_mixtures):
-                    continue
-            unexamined = None
-            break
-    except TooHard:
-        pass
-    return Dominance(search.steps, *map(list, search.left.values()), unexamined)
+            if max(map(len, search.left.values())) <= 2:  # a mixture needs two other moves
+                unexamined = None
+            elif gains.whole:
+                unexamined = "moves" if search.sweep(*by_mixtures) else None
+    return Dominance(
+        search.steps, list(search.left["row"]), list(search.left["column"]), unexamined
+    )
+
+
+def evidence(
+    gains: Gains, earlier: list[Removal], step: Removal
+) -> tuple[list[Amount], list[Amount]]:
+    """The payoffs of a removed move and of what dominates it, against the replies then left."""
+    gone = [other.move for other in earlier if other.side != step.side]
+    A = gains.cells if step.side == "row" else gains.cells.T
+    own, *others = np.delete(A[[step.move, *step.by]], gone, axis=1).astype(object)
+    mixed = np.array(list(step.by.values())) @ np.array(others)
+    return [gains.payoff(cell) for cell in own], [gains.payoff(cell) for cell in mixed]
 
 
 class _Search:
@@ -123,6 +132,8 @@ def _by_one_move(A: Array, effort: Effort, weak: bool) -> _Found:
 
 def _by_a_mixture(A: Array, effort: Effort, weak: bool) -> _Found:
     """Row i is dominated if the others, paid their lead over it, can guarantee at least zero."""
+    if len(A) < 3:
+        return
     left = list(range(len(A)))
     A = A - A.min()
     effort.spend(A.size)
@@ -145,8 +156,6 @@ def _suspects(A: Matrix) -> list[int]:
     Each row is tried against every single column, and against its own strongest columns mixed.
     """
     cleared = np.zeros(len(A), bool)
-    if len(A) < 3:
-        return []
     strengths = np.maximum(A - A.mean(axis=0), 0)[:_MOST_MIXED]
     mixed = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), _ROUNDING)
     for payoffs in (A, A @ mixed.T):

@@ -90,7 +90,8 @@ def record(gains: Gains, method: str, stops: Sequence[int], rate: float | None =
     same value, and the bounds count the extra move.
     """
     A = gains.scaled
-    head_start = gains.spread > 0 and certify(A, *map(uniform, A.shape)).gap <= _NOISE
+    x, y = map(uniform, A.shape)
+    head_start = gains.spread > 0 and certify(A, x, y).gap <= _NOISE
     if head_start:
         A = np.pad(A, ((1, 0), (1, 0)), mode="edge")
     match = Match(method, A.shape, float(np.ptp(A)), eta=rate)

@@ -16,7 +16,7 @@ from mwgames.report.phrases import HEAD_START, fraction, graph_lines, graph_move
 from mwgames.solver.front import solve
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
-_SPIRAL_RATE, _SPIRAL_ROUNDS = 0.25, 800  # about nine turns of rock-paper-scissors
+_SPIRAL_RATE, _SPIRAL_ROUNDS = 0.25, 800  # about seven turns of rock-paper-scissors
 
 
 def tidy(axes: Axes, title: str) -> None:

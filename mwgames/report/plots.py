@@ -131,7 +131,7 @@ def _draw_gaps(axes: Axes, all_curves: Sequence[_Curves]) -> None:
             text = f"bound for {curves.name}" if len(all_curves) < 3 else None
             axes.plot(curves.rounds, curves.bound, "--", lw=1.2, color=curves.colour, label=text)
     if len(all_curves) >= 3 and any(curves.bound is not None for curves in all_curves):
-        axes.plot([], [], "--", lw=1.2, color=NEUTRAL, label="bound, in its learner's colour")
+        axes.plot([], [], "--", lw=1.2, color=NEUTRAL, label="bounds: 1/√T, or 1/T if optimistic")
     if not any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
         axes.set(xlim=(1, 10), ylim=(0.1, 1))  # a logarithmic axis cannot scale itself to nothing
     axes.set(xscale="log", yscale="log", xlabel="round", ylabel="gap = upper − lower")

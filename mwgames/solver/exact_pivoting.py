@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpz_mat, nmod_mat
 
-from mwgames.solver.exact_tableau import Effort, Integers, Tableau, TooHard, proportions
+from mwgames.solver.exact_tableau import (
+    Effort,
+    Integers,
+    Tableau,
+    TooHard,
+    numerators_of,
+    proportions,
+)
 
 MAX_DIGITS = 30_000  # of the answer: the shorter side × the digits of a payoff
 _PRIME = 2**61 - 1
@@ -108,7 +115,7 @@ def _is_equilibrium(A: Integers, x: list[int], y: list[int]) -> bool:
 def _equaliser(A: Integers, rows: list[int], cols: list[int]) -> list[int]:
     """Weights on `cols` against which all of `rows` earn the same."""
     block = fmpz_mat(A[np.ix_(rows, cols)].tolist())
-    solved, _ = block.solve(fmpz_mat([[1]] * len(rows))).numer_denom()
+    solved = numerators_of(block.solve(fmpz_mat([[1]] * len(rows))))
     weights = dict(zip(cols, solved.entries(), strict=True))
     return [int(weights.get(j, 0)) for j in range(A.shape[1])]
 

@@ -7,7 +7,7 @@ strategy. The dual programme gives the row player's.
 import random
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
@@ -65,7 +65,7 @@ class Tableau:
         )
         scale = abs(block.det())
         effort.spend(3 * whole.size, scale.bit_length())
-        inverse, _ = (block.inv() * scale).numer_denom()
+        inverse = numerators_of(block.inv(), scale)
         solved = inverse * right
         parts = [[inverse, solved], [-below * inverse, rest * scale - below * solved]]
         cells = np.block([[np.array(part.tolist(), object) for part in pair] for pair in parts])
@@ -97,7 +97,7 @@ class Tableau:
         cells = np.hstack([self.cells, np.array(extra, object) * self.scale])
         while self.free and cells[-1, (j := int(np.argmin(cells[-1, :-3])))] < 0:
             i = min(
-                np.flatnonzero(cells[:-1, j] > 0),
+                np.flatnonzero(cells[:-1, j] > 0).tolist(),
                 key=lambda i: (fmpq(cells[i, -2], cells[i, j]), fmpq(cells[i, -1], cells[i, j])),
             )
             cells = self._pivot(cells, i, j)
@@ -132,6 +132,11 @@ class Tableau:
         """The levels of these variables, scaled to sum to 1."""
         levels = dict(zip(self.basic, self.cells[:-1, -1], strict=True))
         return proportions([int(levels.get(variable, 0)) for variable in variables])
+
+
+def numerators_of(rational: Any, factor: fmpz | int = 1) -> fmpz_mat:
+    """A multiple of a matrix of fractions, over the least common denominator of its entries."""
+    return (rational * factor).numer_denom()[0]
 
 
 def proportions(weights: list[int]) -> list[Fraction]:

@@ -1,0 +1,67 @@
+"""mwgames compare"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mwgames.cli.reading import with_reading_options
+from mwgames.cli.shared import GameArgument, Json, Loss, print_json
+from mwgames.readers.options import ReadOptions
+from mwgames.solver.methods import LEARNING_METHODS
+from mwgames.text import printable
+
+
+@with_reading_options
+def compare(
+    source: GameArgument,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help=f"Race only these; repeat it. {', '.join(LEARNING_METHODS)}."
+        ),
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(help="Rounds for each: 10,000, or fewer on a large game.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the race (.png, .svg or .pdf).")
+    ] = None,
+    loss: Loss = False,
+    json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Race the learners: Hedge's 1/√T against optimistic Hedge's 1/T.
+
+    For a player with three moves, the figure also shows Hedge's path on their triangle.
+
+    \b
+    Examples:
+      mwgames compare rock-paper-scissors --plot race.png
+      mwgames compare matrix.csv --method hedge --method optimistic --rounds 1000
+    """
+    from mwgames.analysis import runs as analysis
+    from mwgames.readers import load_game
+    from mwgames.report.race import race_lines, run_json
+    from mwgames.report.terminal import show
+
+    if plot:
+        from mwgames.report.figures import figure_format, save_figure
+        from mwgames.report.plots import plot_comparison
+
+        figure_format(plot)
+    game = load_game(source, reading)
+    for note in game.notes:
+        print(printable(note), file=sys.stderr)
+    runs = analysis.compare(game, method or LEARNING_METHODS, rounds=rounds, loss=loss)
+    if plot:
+        save_figure(plot_comparison(game, runs, loss=loss), plot)
+    if json:
+        learners = [run_json(run) for run in runs]
+        print_json({"rounds": runs[0].rounds[-1], "loss": loss, "learners": learners})
+    else:
+        show(race_lines(runs, loss))
+    if plot:
+        print(f"Wrote {printable(plot)}", file=sys.stderr)

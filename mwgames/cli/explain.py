@@ -1,0 +1,74 @@
+"""mwgames explain"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mwgames.cli.reading import with_reading_options
+from mwgames.cli.shared import GameArgument, Json, Loss, exit_for, print_json
+from mwgames.errors import InputError
+from mwgames.readers.options import ReadOptions
+from mwgames.text import printable
+
+
+@with_reading_options
+def explain(
+    source: GameArgument,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an interactive lesson (.html).")
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the graphical method (.png, .svg or .pdf)."),
+    ] = None,
+    loss: Loss = False,
+    json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Work a game as a textbook would.
+
+    Saddle points, dominated moves, the equilibrium and whether it is unique, the graphical method,
+    and the proof of the min-max theorem by regret.
+
+    \b
+    Examples:
+      mwgames explain odds-and-evens
+      mwgames explain inspection --plot lines.png
+      mwgames explain matrix.csv --html lesson.html
+    """
+    from mwgames.analysis import explanation as analysis
+    from mwgames.readers import load_game
+    from mwgames.report.lesson.outline import lesson_json, lesson_lines
+    from mwgames.report.terminal import show
+
+    if html and html.resolve() == Path(source).resolve():
+        raise InputError("The page would replace the game's own file. Give --html another name.")
+    if plot:
+        from mwgames.report.figures import figure_format
+
+        figure_format(plot)
+    game = load_game(source, reading)
+    for note in game.notes:
+        print(printable(note), file=sys.stderr)
+    explanation = analysis.explain(game, loss=loss)
+    if plot:
+        from mwgames.report.diagrams import plot_graphical
+        from mwgames.report.figures import save_figure
+
+        save_figure(plot_graphical(explanation.gains), plot)
+    if html:
+        from mwgames.files import write_whole
+        from mwgames.report.lesson.page import lesson_page
+
+        write_whole(html, lesson_page(explanation, "" if source == "-" else Path(source).stem))
+    if json:
+        print_json(lesson_json(explanation))
+    else:
+        show(lesson_lines(explanation))
+    for path in filter(None, (plot, html)):
+        print(f"Wrote {printable(path)}", file=sys.stderr)
+    if explanation.equilibria.solution:
+        exit_for(explanation.equilibria.solution)
