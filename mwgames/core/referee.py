@@ -125,10 +125,13 @@ class Referee:
         self.trace.append(point)
         if self._progress:
             self._progress(point)
-        hopeful = shown.gap <= self.ceiling and not self.budget.fixed_rounds
-        if hopeful and shown.gap <= (self.budget.tol or self._default_tol(shown)):
-            self.best = shown
-            self.stop("converged")
+        # The default tolerance depends on the strategies, so the latest may pass where the best fail.
+        for proof in (latest, shown):
+            hopeful = proof.gap <= self.ceiling and not self.budget.fixed_rounds
+            if hopeful and proof.gap <= (self.budget.tol or self._default_tol(proof)):
+                self.best = proof
+                self.trace[-1] = point._replace(lower=proof.lower, upper=proof.upper)
+                self.stop("converged")
         return latest
 
     def _submit_pending(self) -> None:

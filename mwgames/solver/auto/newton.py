@@ -14,6 +14,8 @@ from mwgames.core.arrays import Matrix, Vector
 from mwgames.core.payoffs.dense import submatrix
 
 _MOST_STEPS = 60
+# Each is used until it fails: a number type, and the share of the diagonal that is added to it.
+_PRECISIONS = ((np.float32, 2e-7), (np.float64, 1e-15), (np.float64, 1e-13), (np.float64, 1e-11))
 P_=dict(mu=.3,drop=.9,small=.05,corr=2,shift=3,f32=.1,und=.02)
 LOG=[]
 
@@ -40,19 +42,16 @@ def newton_steps(
     mu = P_['mu'] * (gap / unit) * min(typical) 
     slacks = np.maximum(slacks, mu / (weights + typical*.3))
     weights = np.maximum(weights, mu / slacks)
-    kept, precision = np.arange(m + n), np.float32
+    kept, precisions = np.arange(m + n), list(_PRECISIONS)
     shape = m, n
     for _ in range(_MOST_STEPS):
         x, y = weights[:m], weights[m:]
         residual = np.concatenate([1 - _times(P, y), _times(P.T, x) - 1]) - slacks
-        step = None
-        while step is None:
-            LOG.append((m,len(y),precision))
-            step = _newton_step(P, weights, slacks, residual, precision)
-            if step is None:
-                if precision is np.float64:
-                    return
-                precision = np.float64
+        while not (step := _newton_step(P, weights, slacks, residual, *precisions[0])):
+            precisions.pop(0)
+            if not precisions:
+                return
+        LOG.append((m,len(y),precisions[0][0]))
         weights, slacks, fading = step
         x, y = weights[:m], weights[m:]
         typical = np.repeat([x @ x / x.sum(), y @ y / y.sum()], [m, len(y)])
@@ -67,11 +66,11 @@ def newton_steps(
 
 
 def _newton_step(
-    P: Matrix, weights: Vector, slacks: Vector, residual: Vector, precision: type
+    P: Matrix, weights: Vector, slacks: Vector, residual: Vector, precision: type, ridge: float
 ) -> tuple[Vector, Vector, Vector] | None:
     """Mehrotra's predictor and corrector; None if this precision is not enough for them."""
     m = P.shape[0]
-    solve = _factor(P, weights / slacks, precision)
+    solve = _factor(P, weights / slacks, precision, ridge)
     if solve is None:
         return None
     ratio = weights[m:] / slacks[m:]
@@ -81,15 +80,16 @@ def _newton_step(
         pushed = wanted[m:] / slacks[m:] - ratio * residual[m:]
         dx = solve(_times(P, pushed) + wanted[:m] / weights[:m] - residual[:m])
         response = _times(P.T, dx)
-        dy = pushed - ratio * response
-        return np.concatenate([dx, dy]), np.concatenate([-_times(P, dy), response]) + residual
+        dw = np.concatenate([dx, pushed - ratio * response])
+        return dw, (wanted - slacks * dw) / weights
 
     products = weights * slacks
     dw, ds = direction(-products, residual)
     fading = -dw / weights  # tends to 1 for moves that end unplayed, and to 0 for the others
-    # In exact arithmetic, the relative changes of a weight and its slack add up to −1.
-    if not np.abs(ds / slacks - fading + 1).max() < (P_['f32'] if precision is np.float32 else 10):
-        return None
+    if precision is np.float32:
+        error = (_times(P, dw[m:]) + ds[:m] - residual[:m]) / slacks[:m]
+        if not np.abs(error).max() < P_['f32']:
+            return None
     reach = min(1, _reach(weights, dw, slacks, ds))
     mu = products.mean()
     mu *= max(((weights + reach * dw) @ (slacks + reach * ds) / products.sum()) ** 3, 1e-8)
@@ -112,7 +112,7 @@ def _newton_step(
     return weights + length * dw, slacks + length * ds, fading
 
 
-def _factor(P: Matrix, ratios: Vector, precision: type) -> Callable[[Vector], Vector] | None:
+def _factor(P: Matrix, ratios: Vector, precision: type, ridge: float) -> Callable[[Vector], Vector] | None:
     """A solver for the matrix diag(s/x) + P diag(y/t) Pᵀ, by Cholesky's method."""
     m = P.shape[0]
     scaled = np.empty(P.shape, precision)
@@ -120,7 +120,7 @@ def _factor(P: Matrix, ratios: Vector, precision: type) -> Callable[[Vector], Ve
     syrk, trsv = blas.get_blas_funcs(("syrk", "trsv"), (scaled,))
     normal = syrk(1.0, scaled.T, trans=1, lower=1)
     diagonal = np.einsum("ii->i", normal)
-    diagonal += 1 / ratios[:m] + np.finfo(precision).eps * diagonal
+    diagonal += 1 / ratios[:m] + ridge * diagonal
     potrf = lapack.get_lapack_funcs("potrf", (scaled,))
     root, failed = potrf(normal, lower=1, overwrite_a=1, clean=0)
     if failed:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mwgames.core.arrays import Array, Matrix, Vector
-from mwgames.core.certificate import Certificate
+from mwgames.core.certificate import Certificate, certify
 from mwgames.solver.auto.tableau import Tableau
 
 _NOISE = 1e-12  # a negative value this small, for its kind, is only rounding
+_LEEWAY = 100
 
 
 @dataclass
@@ -33,8 +34,10 @@ class Simplex:
         i, j = int(x.argmax()), int(y.argmax())
         centre = float(x @ start.row_payoffs)
         swing = float(abs(payoffs[i] - centre) @ y + x @ abs(payoffs[:, j] - centre)) or start.gap
-        if careful or abs(centre) > 100 * swing:
+        if careful or abs(centre) > 100 * swing or not 1e-30 < swing < 1e30:
             payoffs = payoffs - centre
+            payoffs /= swing
+            start, swing = certify(payoffs, x, y), 1.0
         tableau = Tableau(payoffs, i, j)
         self._bring_in(tableau, x, y, least=swing * (1e-9 if trusted else 0.01))
 
@@ -47,13 +50,14 @@ class Simplex:
             y_unit = np.minimum(y_unit, swing / reach.max(axis=0))
         margin = 0.1 * start.gap + 1e-7 * swing
         uneven = 1 + 0.05 * np.sin(np.arange(len(x) + len(y)) ** 1.5)  # so that no two values tie
-        tableau.values[1] = uneven * tableau.arrange(
+        nearby = tableau.by_move(
             x + 0.02 * x_unit,
             y + 0.02 * y_unit,
             (start.upper + margin) - start.row_payoffs,
             start.col_payoffs - (start.lower - margin),
         )
-        noise = _NOISE * tableau.arrange(x_unit, y_unit, swing, swing)
+        tableau.values[1] = uneven * tableau.arrange(nearby)
+        noise = _NOISE * tableau.by_move(x_unit, y_unit, swing, swing)
         return tableau.strategies() if self._unperturb(tableau, noise, most) else None
 
     def _bring_in(self, tableau: Tableau, x: Vector, y: Vector, least: float) -> None:
@@ -71,8 +75,8 @@ class Simplex:
                 tableau.pivot(r, c, row, tableau.column(c))
                 waiting[c], left = 0, left - 1
 
-    def _unperturb(self, tableau: Tableau, noise: Vector, most: int) -> bool:
-        m = tableau.shape[0]
+    def _unperturb(self, tableau: Tableau, noises: Matrix, most: int) -> bool:
+        m, moves, noise = tableau.shape[0], tableau.moves, tableau.arrange(noises)
         true, perturbed = tableau.values
         weight = 1e-9  # of the true values within the perturbed ones
         for _ in range(most):
@@ -82,20 +86,23 @@ class Simplex:
             if not urgency[k] < 0:
                 return True
             self.count()
+            if true[k] > -_LEEWAY * noise[k]:  # near the noise, pivots may go round in circles
+                noise, noises = 1.1 * noise, 1.1 * noises
             step = -perturbed[k] / true[k]
             perturbed += step * true  # value k is now zero, and would turn negative next
             weight += step
-            np.maximum(perturbed, weight * noise, out=perturbed)
-            # Its partner is the unknown on the other side that would reach zero first.
+            # Its partner is the unknown on the other side that would reach zero first. A little
+            # extra room for each keeps a tiny, unstable pivot from winning a near tie.
+            room = np.maximum(perturbed, (_LEEWAY * weight) * noise)
             if k < m:
                 r, row = k, tableau.row(k)
-                c = int((row / perturbed[m:]).argmin())
+                c = int((row / room[m:]).argmin())
                 column = tableau.column(c)
             else:
                 c, column = k - m, tableau.column(k - m)
-                r = int((column / perturbed[:m]).argmax())
+                r = int((column / room[:m]).argmax())
                 row = tableau.row(r)
             perturbed[k] = 0
             tableau.pivot(r, c, row, column)
-            noise[r], noise[m + c] = noise[m + c], noise[r]
+            noise[r], noise[m + c] = noises[0, moves[r]], noises[1, moves[m + c]]
         return False

@@ -67,12 +67,16 @@ class Tableau:
             line[m:] -= leaving * row
         moves[r], moves[k] = moves[k], moves[r]
 
-    def arrange(self, x: Array, y: Array, row_slack: Array, col_slack: Array) -> Vector:
-        """One number for each move's probability and slack, in the order of `values`."""
-        m, size = self.shape[0], len(self.moves)
-        basic, nonbasic = np.empty((2, size))
-        basic[:m], basic[m:], nonbasic[:m], nonbasic[m:] = row_slack, y, x, col_slack
-        return np.concatenate([basic[self.moves[:m]], nonbasic[self.moves[m:]]])
+    def by_move(self, x: Array, y: Array, row_slack: Array, col_slack: Array) -> Matrix:
+        """Numbers for each move: first where it is basic, then where it is nonbasic."""
+        m, table = self.shape[0], np.empty((2, len(self.moves)))
+        table[0, :m], table[0, m:], table[1, :m], table[1, m:] = row_slack, y, x, col_slack
+        return table
+
+    def arrange(self, by_move: Matrix) -> Vector:
+        """Those numbers in the order of `values`."""
+        m = self.shape[0]
+        return np.concatenate([by_move[0, self.moves[:m]], by_move[1, self.moves[m:]]])
 
     def strategies(self) -> tuple[Vector, Vector]:
         m = self.shape[0]
