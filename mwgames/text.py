@@ -2,6 +2,8 @@
 
 import math
 import unicodedata
+from decimal import Decimal
+from fractions import Fraction
 
 # Controls, line and paragraph separators, surrogates; and the marks that reorder a line.
 _UNSAFE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
@@ -29,11 +31,24 @@ def number_within(value: float, error: float) -> str:
     """The value with only the digits that an uncertainty of `error` leaves meaningful."""
     if abs(value) <= error:
         return "0"
-    if error <= 0:
-        return number(value, 15)
-    return number(value, min(15, 1 + int(math.log10(abs(value)) - math.log10(error))))
+    # Past ten digits, go on only where an offset has used them up.
+    known = 1 + int(math.log10(abs(value)) - math.log10(error)) if error > 0 else 15
+    whole = len(f"{abs(value):.0f}") if abs(value) < 1e15 else 1
+    return number(value, min(max(known, whole, 2), max(10, whole + 6), 15))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """'1 row', '1,200 rows'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def fraction_text(fraction: Fraction) -> str:
+    """'2/3', however long. Python's own str refuses integers of more than 4,300 digits."""
+    top, bottom = (f"{Decimal(part):f}" for part in fraction.as_integer_ratio())
+    return top if bottom == "1" else f"{top}/{bottom}"
+
+
+def convention(loss: bool) -> str:
+    if loss:
+        return "Cells are what the row player pays: rows minimise, columns maximise."
+    return "Cells are what the row player wins: rows maximise, columns minimise."

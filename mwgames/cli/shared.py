@@ -1,15 +1,18 @@
 """Options, progress, JSON and exit codes that the commands share."""
 
 import json
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from mwgames.core.referee import Progress, TracePoint
 from mwgames.core.solution import Bounds
+from mwgames.errors import InputError
 from mwgames.text import number
 
 GameArgument = Annotated[
@@ -26,9 +29,29 @@ TimeLimit = Annotated[float | None, typer.Option(help="Stop after so many second
 _QUIET_SECONDS = 0.5
 
 
-def print_json(answer: dict[str, Any]) -> None:
+def json_text(answer: dict[str, Any]) -> str:
     """Strict JSON: a NaN is a fault here, not something to print. Arrays become lists."""
-    print(json.dumps(answer, allow_nan=False, default=lambda array: array.tolist()))
+    return json.dumps(answer, allow_nan=False, default=lambda array: array.tolist())
+
+
+def print_json(answer: dict[str, Any]) -> None:
+    print(json_text(answer))
+
+
+def check_outputs(
+    sources: Sequence[str | Path | None], *outputs: Path | None, plot: Path | None = None
+) -> None:
+    """Refuse, before any long work, files that cannot be written or would replace an input."""
+    if plot:
+        from mwgames.report.figures import figure_format
+
+        figure_format(plot)
+    inputs = [source for source in sources if source and os.path.isfile(source)]
+    for output in filter(None, (*outputs, plot)):
+        if not os.path.isdir(output.parent) or os.path.isdir(output):
+            raise InputError(f"Cannot write {output}: name a file in a folder that exists.")
+        if os.path.exists(output) and any(map(output.samefile, inputs)):
+            raise InputError(f"Writing {output} would overwrite the input. Name another file.")
 
 
 @contextmanager

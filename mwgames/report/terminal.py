@@ -10,6 +10,7 @@ from rich.text import Text
 from mwgames.core.solution import Bounds
 from mwgames.text import counted, number, number_within, printable
 
+Part = RenderableType
 LABEL_WIDTH = 28
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -36,7 +37,7 @@ def bar(share: float, width: int = 10) -> str:
     return "█" * whole + _EIGHTHS[eighths].strip()
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> Table:
+def table(columns: Sequence[str], rows: Iterable[Sequence[Part]], align: str) -> Table:
     """A plain table. `align` holds < or > for each column."""
     grid = Table(box=None, header_style="bold", padding=(0, 0, 0, 2))
     for column, side in zip(columns, align, strict=True):

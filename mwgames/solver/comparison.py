@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mwgames.core.arrays import Vector
-from mwgames.core.game import as_game
+from mwgames.core.game import Game, as_game
 from mwgames.core.solution import Solution
 from mwgames.errors import InputError
 from mwgames.solver.front import solve
@@ -79,3 +79,28 @@ def compare_with_lp(
     if (len(solution.row_strategy), len(solution.col_strategy)) != game.shape:
         raise InputError("This solution has other numbers of moves than the game.")
     return Comparison(solution, solve(game, "lp", loss=solution.loss, time_limit=time_limit))
+
+
+def shows_many_equilibria(game: Game, comparison: Comparison, hedge: Solution | None) -> bool:
+    """Whether the strategies on show differ, and two distinct equilibria were found to explain it.
+
+    Approximate strategies prove nothing, so they are used to tilt the game a hair's breadth towards
+    themselves. If the tilted game's answer is an equilibrium of the real one, and is not the LP's,
+    the game has many.
+    """
+    if comparison.distinct_equilibria:
+        return True
+    rough, lp = hedge or comparison.solution, comparison.lp
+    if not comparison.agrees or Comparison(rough, lp).distance <= SAME_PROBABILITY:
+        return False
+    gains = (game.dense() - lp.value) * (-1 if lp.loss else 1)
+    tilt = 1e-5 * float(lp.row_strategy @ abs(gains) @ lp.col_strategy or abs(gains).max() or 1)
+    row_bonus, col_bonus = rough.row_strategy - lp.row_strategy, rough.col_strategy - lp.col_strategy
+    # A bonus for rows moves only y by a hair, and one for columns only x.
+    x = solve(gains + tilt * row_bonus[:, None]).row_strategy
+    y = solve(gains - tilt * col_bonus).col_strategy
+    slack = 1e-7 * tilt + lp.gap
+    return bool(
+        ((x @ gains).min() >= -slack and abs(x - lp.row_strategy).max() > SAME_PROBABILITY)
+        or ((gains @ y).max() <= slack and abs(y - lp.col_strategy).max() > SAME_PROBABILITY)
+    )

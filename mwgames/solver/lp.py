@@ -20,11 +20,18 @@ LP_SHARE = 1e-6  # of the swing in actual play; HiGHS works to about 1e-7
 MAX_LP_CELLS = 25_000_000
 
 
+def require_lp_size(shape: tuple[int, int]) -> None:
+    if math.prod(shape) > MAX_LP_CELLS:
+        raise InputError(
+            f"The LP is limited to {MAX_LP_CELLS:,} cells. The default method has no such limit,"
+            " and proves its answer without the LP."
+        )
+
+
 def run_lp(game: Game, payoffs: Payoffs, budget: Budget, progress: Progress | None) -> Referee:
     if budget.rounds is not None:
         raise InputError("The lp method plays no rounds. Leave out rounds, or choose a learner.")
-    if math.prod(game.shape) > MAX_LP_CELLS:
-        raise InputError(f"The LP is limited to {MAX_LP_CELLS:,} cells. Use the default method.")
+    require_lp_size(game.shape)
     payoffs = Dense(payoffs.whole())
     referee = auto_referee(payoffs, budget, progress, LP_SHARE)
     referee.phase = "lp"

@@ -71,6 +71,10 @@ class Match:
 
     def gap_bound(self, t: int) -> float | None:
         """The most that the averages' gap can be after t rounds; None if no theorem covers it."""
+        bound = self._theorem(t)
+        return None if bound is None else min(bound, self.spread)
+
+    def _theorem(self, t: int) -> float | None:
         m, n = self.shape
         if self.method == "hedge":
             return (self._regret_bound(m, t) + self._regret_bound(n, t)) / t

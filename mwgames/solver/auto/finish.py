@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from mwgames.core.arrays import Indices, Matrix, Vector
+from mwgames.core.arrays import Indices, Matrix, Vector, uniform
 from mwgames.core.certificate import Certificate, certify
-from mwgames.core.payoffs.dense import submatrix
+from mwgames.core.payoffs.dense import Dense, submatrix
 from mwgames.core.referee import Referee
 from mwgames.solver.auto import costs
 from mwgames.solver.auto.simplex import Simplex
+from mwgames.solver.judging import strict_tolerance
 
 _DUST = 1e-14  # a probability this small is nearly always the rounding error of a zero
 _EXACT_CELLS = 2500
@@ -38,8 +39,12 @@ def finish(payoffs: Matrix, x: Vector, y: Vector, referee: Referee) -> None:
             referee.submit(*(np.where(strategy > _DUST, strategy, 0) for strategy in vertex))
             start = referee.submit(*vertex)
         vertex = simplex.solve(start, most=plenty, trusted=True, careful=True)
+    if referee.best.gap <= strict_tolerance(Dense(payoffs), referee.best, share=0):
+        return  # the tolerance asked for is below the rounding error of the certificate itself
     if m * n <= _EXACT_CELLS:
         _exact(payoffs, referee)
+    else:  # near ties can defeat pivoting, but an interior-point method does not notice them
+        _newton_to_the_end(payoffs, referee)
 
 
 def _contenders(start: Certificate) -> tuple[Indices, Indices]:
@@ -66,6 +71,16 @@ def _newton(
             break
         referee.count()
     return referee.submit(x, y)
+
+
+def _newton_to_the_end(payoffs: Matrix, referee: Referee) -> None:
+    from mwgames.solver.auto.newton import newton_steps
+
+    referee.phase = "interior point"
+    referee.count()
+    for x, y, _, _ in newton_steps(payoffs, *map(uniform, payoffs.shape), shed=False):
+        referee.submit(x, y)
+        referee.count()
 
 
 def _exact(payoffs: Matrix, referee: Referee) -> None:

@@ -1,0 +1,28 @@
+"""`mwgames games`: the games that come with the package."""
+
+from mwgames.cli.shared import Json, print_json
+
+
+def games(json: Json = False) -> None:
+    """List the bundled games.
+
+    Any command takes one of these names in place of a file.
+
+    \b
+    Examples:
+      mwgames games
+      mwgames solve kuhn-poker
+    """
+    from mwgames.readers import load
+    from mwgames.readers.bundled import FOLDER, bundled_games
+    from mwgames.report.terminal import show, table
+
+    listed = [
+        (name, load(FOLDER / f"{name}.csv").shape, about) for name, about in bundled_games().items()
+    ]
+    if json:
+        keys = ("name", "shape", "description")
+        print_json({"games": [dict(zip(keys, game, strict=True)) for game in listed]})
+    else:
+        lines = [(name, f"{m} × {n}", about) for name, (m, n), about in listed]
+        show([table(["Game", "Size", "About"], lines, "<><")])

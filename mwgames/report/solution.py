@@ -1,0 +1,171 @@
+"""The report of `mwgames solve`: on a terminal, as JSON and as CSV."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mwgames.core.arrays import Vector
+from mwgames.core.game import Game
+from mwgames.core.referee import TracePoint
+from mwgames.core.solution import Solution, likeliest
+from mwgames.report.terminal import Part, bar, bounds_json, heading, label, table, value_lines
+from mwgames.solver.comparison import SAME_PROBABILITY, Comparison
+from mwgames.text import convention, counted, fraction_text, number, number_within, printable
+
+if TYPE_CHECKING:
+    from mwgames.solver.exact import ExactSolution
+
+_MOVES_SHOWN = 8  # a side
+
+
+@dataclass
+class Findings:
+    """A solution, and whatever was worked out to go with it."""
+
+    name: str
+    game: Game
+    solution: Solution
+    hedge: Solution | None = None  # a textbook run, for a game that the default solves at once
+    comparison: Comparison | None = None
+    many_equilibria: bool = False
+    exact: "ExactSolution | None" = None
+
+
+def solution_report(found: Findings) -> Iterator[Part]:
+    game, solution = found.game, found.solution
+    labels = {
+        (True, True): "labels on both sides",
+        (True, False): "row labels only",
+        (False, True): "column labels only",
+        (False, False): "no labels",
+    }[game.labelled]
+    size = f"{counted(game.shape[0], 'row')} × {counted(game.shape[1], 'column')}"
+    yield f"{printable(found.name)}: {size}, {labels}."
+    if game.notes:
+        yield reading_notes(game)
+    yield from (convention(solution.loss), "", *value_lines(solution))
+    if found.hedge:
+        phases = dict.fromkeys(point.phase for point in solution.trace)
+        yield f"Found by {', then '.join(phases)}."
+    if found.exact:
+        yield heading(f"Exact value {fraction_text(found.exact.value)}")
+    yield from ("", _strategy_table(found), "", *_closing_gap(found))
+    if found.comparison:
+        yield from ("", _lp_verdict(found, found.comparison))
+
+
+def reading_notes(game: Game) -> str:
+    return f"Reading: {printable('; '.join(game.notes))}."
+
+
+def _strategy_table(found: Findings) -> Part:
+    others = {"Hedge": found.hedge, "LP": found.comparison and found.comparison.lp}
+    runs = [found.solution, *filter(None, others.values())]
+    titles = ["Probability", "", *(title for title, run in others.items() if run)]
+    exact = found.exact
+    lines = [
+        *_side("row", found.game.row_labels, [r.row_strategy for r in runs], exact and exact.row_strategy),
+        [heading("Columns")],
+        *_side("column", found.game.col_labels, [r.col_strategy for r in runs], exact and exact.col_strategy),
+    ]
+    titles += ["Exact"] * bool(exact)
+    return table(["Rows", *titles], lines, "<><" + ">" * (len(titles) - 2))
+
+
+def _side(
+    noun: str, labels: Sequence[str], strategies: list[Vector], exact: Any
+) -> Iterator[list[str]]:
+    """One player's moves in the answer and beside it, with the rest summed in one line."""
+    ours = strategies[0]
+    # Moves of the answer come first; then those that matter in a strategy beside it.
+    beside = np.max(strategies, axis=0)
+    shown = likeliest(np.where(ours > 0, 1 + ours, beside * (beside > 0.05)), _MOVES_SHOWN)
+    if exact:  # asked for in full
+        shown = sorted({*shown, *(k for k, chance in enumerate(exact) if chance)})
+    for k in shown:
+        first, *rest = (_probability(strategy[k]) for strategy in strategies)
+        yield [label(labels[k]), first, bar(ours[k]), *rest, *([fraction_text(exact[k])] if exact else [])]
+    hidden = np.delete(np.arange(len(ours)), shown)
+    if len(hidden):
+        played = np.count_nonzero(ours[hidden])
+        summary = f"{len(hidden):,} more, {played:,} played" if played else counted(len(hidden), f"unplayed {noun}")
+        first, *rest = (_probability(strategy[hidden].sum()) for strategy in strategies)
+        yield [f"({summary})", first, "", *rest]
+
+
+def _probability(chance: float) -> str:
+    return f"{chance:.4f}" if chance >= 1e-4 else number(chance, 2)
+
+
+def _closing_gap(found: Findings) -> Iterator[Part]:
+    run = found.hedge or found.solution
+    if found.hedge:
+        yield heading(f"How the gap closes: textbook Hedge, averaged over {run.rounds:,} rounds")
+    else:
+        yield heading(f"How the gap closed: {run.method}")
+    phased = run.method not in {point.phase for point in run.trace[:1]}
+    columns = ["Round", "Lower", "Upper", "Gap", *["Theory's bound"] * bool(run.gap_bounds), *["Phase"] * phased]
+    lines = []
+    for k in _milestones(run.trace):
+        point = run.trace[k]
+        ends = (number_within(end, point.gap / 1000) for end in (point.lower, point.upper))
+        bound = [number(run.gap_bounds[k], 3)] if run.gap_bounds else []
+        lines.append([f"{point.round:,}", *ends, number(point.gap, 3), *bound, *[point.phase] * phased])
+    yield table(columns, lines, ">" * (len(columns) - phased) + "<" * phased)
+    if found.hedge and run.trace[0].gap <= (found.solution.tol or 0):
+        yield "Hedge starts from equal weights, which are already an equilibrium here."
+
+
+def _milestones(trace: Sequence[TracePoint]) -> list[int]:
+    """The first point at or after rounds 1, 10, 100 and so on, and the last of each phase."""
+    chosen = {point.phase: k for k, point in enumerate(trace)}
+    by_digits = {len(str(point.round)): k for k, point in reversed(list(enumerate(trace)))}
+    return sorted({*chosen.values(), *by_digits.values()})
+
+
+def _lp_verdict(found: Findings, comparison: Comparison) -> str:
+    lp = comparison.lp
+    if lp.outcome in ("time limit", "interrupted"):
+        return "scipy's LP was stopped before it had an answer."
+    if not comparison.certified:
+        return (
+            f"scipy's LP fails the certificate: its own strategies leave a gap of"
+            f" {number(lp.gap, 2)}. The bounds above do not depend on it."
+        )
+    verdict = f"scipy's LP agrees: value {number_within(lp.value, lp.gap / 2)}."
+    if found.many_equilibria:
+        return verdict + " The strategies differ as the game has many equilibria; that is not an error."
+    if comparison.distance <= SAME_PROBABILITY:
+        return verdict + " Its strategies match the answer."
+    return verdict + f" Its probabilities are within {number(comparison.distance, 2)} of the answer."
+
+
+def solution_json(found: Findings) -> dict[str, Any]:
+    solution = found.solution
+    keys = ("method", "loss", "row_labels", "col_labels", "row_strategy", "col_strategy")
+    answer = bounds_json(solution) | {key: getattr(solution, key) for key in keys}
+    answer["notes"] = list(found.game.notes)
+    if comparison := found.comparison:
+        keys = ("value", "lower", "upper", "gap", "row_strategy", "col_strategy")
+        answer["lp"] = {key: getattr(comparison.lp, key) for key in keys} | {
+            "certified": comparison.certified,
+            "agrees": comparison.agrees,
+        }
+    if exact := found.exact:
+        answer["exact"] = {
+            "value": fraction_text(exact.value),
+            "row_strategy": list(map(fraction_text, exact.row_strategy)),
+            "col_strategy": list(map(fraction_text, exact.col_strategy)),
+        }
+    return answer
+
+
+def strategy_rows(solution: Solution) -> Iterator[Sequence[object]]:
+    yield "player", "move", "probability"
+    for player, labels, strategy in (
+        ("row", solution.row_labels, solution.row_strategy),
+        ("column", solution.col_labels, solution.col_strategy),
+    ):
+        yield from ((player, *move) for move in zip(labels, strategy.tolist(), strict=True))
