@@ -13,10 +13,10 @@ from mwgames.solver.exact import solve_exact
 def race(size, top):
     """Gambit's game is built before its clock starts; ours starts from the list of lists."""
     cells = np.random.default_rng(0).integers(-top, top + 1, (size, size)).astype(object)
-    game, lists = pygambit.Game.from_arrays(cells, -cells), cells.tolist()
+    game, lists = pygambit.StrategicGame.from_arrays(cells, -cells), cells.tolist()
     ours, answer = best_time(lambda: solve_exact(lists), repeats=7)
     peer, result = best_time(lambda: pygambit.nash.lp_solve(game, rational=True))
-    assert answer.value == Fraction(result.equilibria[0].payoff(next(iter(game.players))))
+    assert answer.value == Fraction(result.equilibrium.payoffs[next(iter(game.players))])
     return f"{size} × {size}, payoffs within ±{top}", "50×", ours, peer, peer / ours
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mwgames.analysis.gains import MAX_ANALYSED_CELLS, Gains
+from mwgames.analysis.gains import Gains
 from mwgames.analysis.runs import Run, affordable_rounds, compare, log_spaced, record
 from mwgames.core.arrays import Array, Vector
 from mwgames.core.game import as_game
@@ -22,7 +22,8 @@ from mwgames.text import counted, number_within
 _COLOURS = dict(
     zip(LEARNING_METHODS, ("#7b3294", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"), strict=True)
 )
-_FEWEST_POINTS = 8  # rounds of a trace that make a curve
+_FEWEST_POINTS = 5  # rounds of a trace that make a curve
+_MOST_CELLS = 10_000_000  # for a run of Hedge that only the picture needs
 _BARS = 12
 
 
@@ -46,7 +47,7 @@ def plot_solution(game: Any, solution: Solution | None = None) -> Figure:
     solution = solution or solve(game)
     own = _traced(solution)
     curves, notes = [own], [convention(solution.loss)]
-    if solution.method not in LEARNING_METHODS and np.prod(game.shape) <= MAX_ANALYSED_CELLS:
+    if solution.method not in LEARNING_METHODS and np.prod(game.shape) <= _MOST_CELLS:
         gains = Gains(game, solution.loss)
         run = record(gains, "hedge", log_spaced(affordable_rounds(gains, 3000)))
         textbook = _recorded(run)._replace(name="textbook Hedge")
@@ -79,6 +80,8 @@ def plot_comparison(game: Any, runs: Sequence[Run] | None = None, *, loss: bool 
     figure = new_figure(11 if triangle else 7.5, 5.2)
     panels = figure.subplots(1, 1 + triangle, squeeze=False)[0]
     _draw_gaps(panels[0], [_recorded(run) for run in runs])
+    if {"hedge", "optimistic"} <= {run.method for run in runs}:
+        tidy(panels[0], "Hedge is bounded by 1/√T, optimistic Hedge by 1/T")
     if triangle:
         draw_triangle(panels[1], gains)
     if runs[0].head_start:
@@ -131,7 +134,7 @@ def _draw_gaps(axes: Axes, all_curves: Sequence[_Curves]) -> None:
             text = f"bound for {curves.name}" if len(all_curves) < 3 else None
             axes.plot(curves.rounds, curves.bound, "--", lw=1.2, color=curves.colour, label=text)
     if len(all_curves) >= 3 and any(curves.bound is not None for curves in all_curves):
-        axes.plot([], [], "--", lw=1.2, color=NEUTRAL, label="bounds: 1/√T, or 1/T if optimistic")
+        axes.plot([], [], "--", lw=1.2, color=NEUTRAL, label="bound, in its learner's colour")
     if not any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
         axes.set(xlim=(1, 10), ylim=(0.1, 1))  # a logarithmic axis cannot scale itself to nothing
     axes.set(xscale="log", yscale="log", xlabel="round", ylabel="gap = upper − lower")
@@ -148,6 +151,7 @@ def _draw_strategy(
     axes.bar_label(bars, fmt="%.3g", padding=3, fontsize=9)
     axes.set_yticks(range(len(moves)), [figure_label(labels[i]) for i in moves], fontsize=9)
     axes.set(xlabel="probability", xlim=(0, 1.15 * strategy.max()))
+    axes.locator_params(axis="x", nbins=5)
     axes.invert_yaxis()
     played = counted(int(np.count_nonzero(strategy)), "move")
     tidy(axes, f"{side} player" + ("" if few else f": {len(moves)} shown of {played} played"))

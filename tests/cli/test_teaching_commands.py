@@ -21,7 +21,7 @@ def test_explain_works_a_game_in_its_own_labels(cli):
         "(4, 3) against (11/3, 8/3)",
         "Van 0 31/9",
         "The equilibrium is unique",
-        "Ferry 4 − 2p 4/9 to 2/3",
+        "Ferry 4 - 2p 4/9 to 2/3",
         "highest at p = 4/9, where it is 28/9",
         "regrets add up to that gap",
     ):

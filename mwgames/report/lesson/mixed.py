@@ -134,7 +134,7 @@ def graphical(voice: Voice, graph: Graph) -> Section:
 
 
 def _line(voice: Voice, at_zero: Amount, at_one: Amount) -> str:
-    """'4 − 3p'."""
+    """'4 - 3p'."""
     slope = at_one - at_zero
     if not slope:
         return voice.payoff(at_zero)
@@ -142,7 +142,7 @@ def _line(voice: Voice, at_zero: Amount, at_one: Amount) -> str:
     term = f"{size}p" if Fraction(slope).denominator == 1 and "e" not in size else f"({size})p"
     if not at_zero:
         return term if slope > 0 else f"-{term}"
-    return f"{voice.payoff(at_zero)} {'+' if slope > 0 else '−'} {term}"
+    return f"{voice.payoff(at_zero)} {'+' if slope > 0 else '-'} {term}"
 
 
 def proof(voice: Voice) -> Section:
