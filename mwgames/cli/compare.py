@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import GameArgument, Json, Loss, print_json
+from mwgames.cli.shared import GameArgument, Json, Loss, check_outputs, print_json
 from mwgames.readers.options import ReadOptions
 from mwgames.solver.methods import LEARNING_METHODS
 from mwgames.text import printable
@@ -45,18 +45,18 @@ def compare(
     from mwgames.analysis import runs as analysis
     from mwgames.readers import load_game
     from mwgames.report.race import race_lines, run_json
+    from mwgames.report.solution import reading_notes
     from mwgames.report.terminal import show
 
-    if plot:
-        from mwgames.report.figures import figure_format, save_figure
-        from mwgames.report.plots import plot_comparison
-
-        figure_format(plot)
+    check_outputs([source], plot=plot)
     game = load_game(source, reading)
-    for note in game.notes:
-        print(printable(note), file=sys.stderr)
+    if game.notes:
+        print(reading_notes(game), file=sys.stderr)
     runs = analysis.compare(game, method or LEARNING_METHODS, rounds=rounds, loss=loss)
     if plot:
+        from mwgames.report.figures import save_figure
+        from mwgames.report.plots import plot_comparison
+
         save_figure(plot_comparison(game, runs, loss=loss), plot)
     if json:
         learners = [run_json(run) for run in runs]

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import GameArgument, Json, Loss, exit_for, print_json
-from mwgames.errors import InputError
+from mwgames.cli.shared import GameArgument, Json, Loss, check_outputs, exit_for, print_json
 from mwgames.readers.options import ReadOptions
 from mwgames.text import printable
 
@@ -42,17 +41,13 @@ def explain(
     from mwgames.analysis import explanation as analysis
     from mwgames.readers import load_game
     from mwgames.report.lesson.outline import lesson_json, lesson_lines
+    from mwgames.report.solution import reading_notes
     from mwgames.report.terminal import show
 
-    if html and html.resolve() == Path(source).resolve():
-        raise InputError("The page would replace the game's own file. Give --html another name.")
-    if plot:
-        from mwgames.report.figures import figure_format
-
-        figure_format(plot)
+    check_outputs([source], html, plot=plot)
     game = load_game(source, reading)
-    for note in game.notes:
-        print(printable(note), file=sys.stderr)
+    if game.notes:
+        print(reading_notes(game), file=sys.stderr)
     explanation = analysis.explain(game, loss=loss)
     if plot:
         from mwgames.report.diagrams import plot_graphical

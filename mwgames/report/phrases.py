@@ -7,8 +7,7 @@ from fractions import Fraction
 from mwgames.analysis.gains import Amount, Gains
 from mwgames.analysis.graphical import Graph
 from mwgames.core.game import Game
-from mwgames.solver.exact import fraction_text
-from mwgames.text import number
+from mwgames.text import fraction_text, number
 
 LEARNERS = {
     "hedge": "Hedge",
@@ -25,12 +24,6 @@ HEAD_START = (
 _READABLE_DENOMINATOR = 10**7
 _LONGEST_NUMBER = 45
 _LINES_NAMED = 10
-
-
-def convention(loss: bool) -> str:
-    if loss:
-        return "Cells are what the row player pays: rows minimise, columns maximise."
-    return "Cells are what the row player wins: rows maximise, columns minimise."
 
 
 def fraction(amount: Amount) -> str:

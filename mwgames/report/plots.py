@@ -14,10 +14,10 @@ from mwgames.core.game import as_game
 from mwgames.core.solution import Solution, likeliest
 from mwgames.report.diagrams import draw_triangle, tidy
 from mwgames.report.figures import COL_COLOUR, NEUTRAL, ROW_COLOUR, figure_label, new_figure
-from mwgames.report.phrases import HEAD_START, LEARNERS, convention
+from mwgames.report.phrases import HEAD_START, LEARNERS
 from mwgames.solver.front import solve
 from mwgames.solver.methods import LEARNING_METHODS
-from mwgames.text import counted, number_within
+from mwgames.text import convention, counted, number_within
 
 _COLOURS = dict(
     zip(LEARNING_METHODS, ("#7b3294", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"), strict=True)

@@ -6,9 +6,9 @@ from typing import Any
 from rich.console import RenderableType
 
 from mwgames.analysis.runs import Run
-from mwgames.report.phrases import HEAD_START, LEARNERS, convention
+from mwgames.report.phrases import HEAD_START, LEARNERS
 from mwgames.report.terminal import heading, table
-from mwgames.text import counted, number
+from mwgames.text import convention, counted, number
 
 _STOPS_SHOWN = 3
 

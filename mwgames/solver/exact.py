@@ -6,23 +6,17 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from mwgames.core.arrays import Vector
 from mwgames.core.game import Game, as_game
 from mwgames.solver.exact_pivoting import Equilibrium, WholeGame, whole_equilibrium, whole_game
 from mwgames.solver.exact_tableau import Effort, Integers, TooHard
 from mwgames.solver.front import solve
-from mwgames.text import printable
+from mwgames.text import fraction_text, printable
 
 MAX_EXACT_CELLS = 100_000
 _GUESS_SECONDS = 5
 _TIE = 1e-7  # of the payoffs in play: a move this near to the best may tie with it exactly
-
-
-def fraction_text(fraction: Fraction) -> str:
-    """'2/3' at any length; `str` refuses integers of more than 4,300 digits."""
-    return str(fmpq(fraction.numerator, fraction.denominator))
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from mwgames import InputError, load
-from mwgames.solver.exact import fraction_text, solve_exact
+from mwgames.solver.exact import solve_exact
 from mwgames.solver.exact_pivoting import equilibrium, whole_equilibrium
 from mwgames.solver.exact_tableau import Effort, Tableau, TooHard
+from mwgames.text import fraction_text
 
 BIG = 10**30
 

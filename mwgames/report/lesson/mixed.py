@@ -186,5 +186,5 @@ def _aligned(spread: float, largest: float) -> Callable[[float], str]:
     """Write numbers to the same decimal place, so that sums can be checked by eye."""
     places = max(0, 4 - math.floor(math.log10(spread or 1)))
     if places > 10 or largest * 10**places > 1e15:
-        return lambda amount: number_within(amount, spread * 1e-4)
+        return lambda amount: number_within(amount, spread * 1e-5)
     return lambda amount: f"{amount:z.{places}f}"

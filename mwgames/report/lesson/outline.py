@@ -15,7 +15,7 @@ from mwgames.report.lesson import mixed, pure
 from mwgames.report.lesson.blocks import Grid, Room, Section, Steps, Voice
 from mwgames.report.race import run_json
 from mwgames.report.terminal import LABEL_WIDTH, heading, table
-from mwgames.solver.exact import fraction_text
+from mwgames.text import fraction_text
 
 MAX_LISTED_SADDLES = 1_000_000
 _TERMINAL = Room(lines=15, width=80, label=LABEL_WIDTH)

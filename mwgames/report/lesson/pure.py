@@ -5,8 +5,8 @@ from itertools import islice
 from mwgames.analysis.dominance import Removal, Side, evidence
 from mwgames.analysis.gains import Amount
 from mwgames.report.lesson.blocks import Grid, Section, Steps, Voice
-from mwgames.report.phrases import convention, fraction, listed
-from mwgames.text import counted
+from mwgames.report.phrases import fraction, listed
+from mwgames.text import convention, counted
 
 _MOST_COLUMNS = 100
 _MOST_COMPARED = 6
