@@ -1,0 +1,58 @@
+"""AdaHedge, which tunes its own rate, and the default forecaster that is built on it."""
+
+import math
+
+import numpy as np
+
+from mwgames.core.arrays import Array, Vector
+from mwgames.learning.forecaster import ROUNDING, Forecaster
+
+
+class AdaHedge(Forecaster):
+    """Hedge at the rate η = ln n / Δ, where Δ adds up each round's mixability gap.
+
+    That gap is the mixed loss p·l less the mix loss −ln(p·exp(−η l))/η. It has the units of the
+    losses, so the weights do not depend on units or offsets.
+    """
+
+    def __init__(self, experts: int, *, loss: str = "square"):
+        super().__init__(experts, loss)
+        self._log_n = math.log(self.experts)
+        self._totals = np.zeros(self.experts)
+        self._gaps = 0.0
+
+    @property
+    def bound(self) -> float:
+        """2Δ, which for losses in [0, 1] is at most sqrt(T ln n) + (4/3) ln n + 2."""
+        return 2 * self._gaps
+
+    def _rescore(self, excess: Vector) -> Vector:
+        if not self._spread:
+            return self._scores
+        gap = self.weights.dot(excess)
+        if self._gaps:  # until then η is infinite, and the mix loss is the least loss
+            rate, log_sum = self._log_n / self._gaps, np.logaddexp.reduce
+            gap += (log_sum(self._scores - rate * excess) - log_sum(self._scores)) / rate
+        self._gaps += max(float(gap), 0.0)
+        self._totals += excess
+        self._totals -= self._totals[self._totals.argmin()]
+        return self._totals * (-self._log_n / self._gaps)
+
+
+class Mixture(AdaHedge):
+    """The default: AdaHedge on the tangent to the loss at the learner's own prediction.
+
+    An expert is charged for pulling the prediction the wrong way, not for being wrong, so errors
+    that cancel are kept. A convex loss lies above its tangent; hence `bound` holds against every
+    fixed mixture of the experts, and the best of those can beat the best expert by far.
+    """
+
+    def _charges(self, losses: Vector, forecasts: Vector, outcome: float, awake: Array) -> Vector:
+        if awake is not None:
+            forecasts = np.where(awake, forecasts, 0)
+        weights = self._weights_of(awake)
+        errors = forecasts - outcome
+        error = float(weights.dot(errors))
+        if abs(error) <= ROUNDING * (abs(outcome) + weights.dot(np.abs(errors))):
+            return np.zeros(self.experts)  # a hit: the sign of the slope would be noise
+        return errors * self._loss.slope(float(weights.dot(forecasts)), outcome)

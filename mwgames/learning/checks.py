@@ -1,0 +1,61 @@
+"""Checks of what learners are given. All come before any state changes."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from mwgames.core.arrays import Matrix
+from mwgames.errors import InputError, require_count, require_positive
+
+# Within these limits no square, sum or product of a rate and a loss can overflow.
+LARGEST_FORECAST = 1e70
+LARGEST_LOSS = 1e141
+SMALLEST_LOSS = 1e-150
+
+
+def as_numbers(name: str, values: Any, shape: tuple[int | None, ...]) -> Matrix:
+    """The values as float64, in a shape where None stands for any length."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError("they are complex numbers or dates")
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be real numbers in rows of equal length: {error}.") from None
+    if array.shape != shape and (
+        array.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
+    ):
+        wanted = " × ".join("any" if length is None else str(length) for length in shape)
+        raise InputError(f"{name} must have the shape {wanted}, not {array.shape}.")
+    return array
+
+
+def refuse(wrong: Any, values: Any, rule: str) -> None:
+    """Name the first wrong entry of a table of rounds by experts, or of one round."""
+    if np.any(wrong):
+        at = tuple(np.argwhere(wrong)[0])
+        axes = ("round", "expert")[2 - len(at) :]
+        place = ", ".join(f"{axis} {i + 1}" for axis, i in zip(axes, at, strict=True))
+        raise InputError(f"{rule}, but {place} has {values[at]:g}.")
+
+
+def check_experts(experts: int) -> int:
+    require_count("The number of experts", 0 if experts is None else experts)
+    return int(experts)
+
+
+def check_share(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1, not {value}.")
+
+
+def check_rate(eta: float | None, horizon: int | None, loss_range: float | None) -> None:
+    require_count("horizon", horizon)
+    for name, value in (("eta", eta), ("loss_range", loss_range)):
+        require_positive(name, value)
+        if value is not None and not SMALLEST_LOSS <= value <= 1 / SMALLEST_LOSS:
+            raise InputError(f"{name} must lie between 1e-150 and 1e150, not {value:g}.")
+    if eta is not None and horizon is not None:
+        raise InputError("Give eta or horizon, not both: the horizon only serves to choose eta.")

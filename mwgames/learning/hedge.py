@@ -1,0 +1,150 @@
+"""Hedge, which competes with the best expert, and Fixed Share, which follows a changing one.
+
+The textbook rates assume losses in [0, 1]. Here they are divided by a scale S: the largest
+difference between two losses of one round so far, and at least `loss_range`.
+"""
+
+import math
+
+import numpy as np
+
+from mwgames.core.arrays import Array, Matrix, Vector
+from mwgames.core.weights import exponential_weights
+from mwgames.errors import InputError, require_count
+from mwgames.learning.checks import SMALLEST_LOSS, check_rate, check_share
+from mwgames.learning.forecaster import Forecaster
+
+_BLOCK_CELLS = 40_000  # a block's temporaries stay in the cache
+
+
+class Hedge(Forecaster):
+    """Weight each expert by exp(−η × its total loss so far).
+
+    η is `eta` if given; else sqrt(8 ln n / horizon) / S if `horizon` is given; else, in round t,
+    the anytime rate 2 sqrt(ln n / t) / S.
+    """
+
+    def __init__(
+        self,
+        experts: int,
+        *,
+        eta: float | None = None,
+        horizon: int | None = None,
+        loss_range: float | None = None,
+        loss: str = "square",
+    ):
+        super().__init__(experts, loss)
+        check_rate(eta, horizon, loss_range)
+        self.eta, self.horizon, self.loss_range = eta, horizon, loss_range
+        self._spread = float(loss_range or 0)
+        self._log_n = math.log(self.experts)
+        self._totals = np.zeros(self.experts)
+
+    @property
+    def bound(self) -> float:
+        rounds, scale = self.rounds, self._spread
+        if self.eta is not None:
+            return self._log_n / self.eta + self.eta * rounds * scale * scale / 8
+        if self.horizon is None:
+            textbook = math.sqrt(rounds * self._log_n)
+        else:
+            textbook = math.sqrt(self._log_n / (8 * self.horizon)) * (self.horizon + rounds)
+        # A round that raises the scale costs at most that rise more than the theorem allows.
+        return scale * textbook + (scale - (self.loss_range or 0))
+
+    def _rate(self, round: Array, scale: Array) -> Array:
+        if self.eta is not None:
+            return self.eta
+        length = round if self.horizon is None else self.horizon / 2
+        return 2 * (self._log_n / length) ** 0.5 / scale
+
+    def _rescore(self, excess: Vector) -> Vector:
+        self._totals += excess
+        return self._totals * -self._rate(self.rounds + 1, self._spread or SMALLEST_LOSS)
+
+    def _play(self, losses: Matrix, table: Matrix, outcomes: Array) -> tuple[Matrix, Vector]:
+        """While nobody sleeps, the weights depend on total losses alone: take rounds in blocks."""
+        played, combined = np.empty_like(table), np.empty(len(table))
+        start, size = 0, 1
+        while start < len(table):
+            rows = slice(start, start + size)
+            if self._spread and not np.isnan(losses[rows]).any():
+                played[rows] = self._sweep(losses[rows])
+                combined[rows] = np.einsum("ti,ti->t", played[rows], table[rows])
+            else:
+                known = None if outcomes is None else outcomes[rows]
+                played[rows], combined[rows] = super()._play(losses[rows], table[rows], known)
+            start, size = rows.stop, min(2 * size, 1 + _BLOCK_CELLS // self.experts)
+        return played, combined
+
+    def _sweep(self, losses: Matrix) -> Matrix:
+        """Learn from all these rounds at once, and return the weights played in each."""
+        totals = np.empty((len(losses) + 1, self.experts), order="F")
+        totals[0] = self._totals
+        np.subtract(losses, losses.min(axis=1, keepdims=True), out=totals[1:])
+        spreads = totals.max(axis=1, keepdims=True)
+        spreads[0] = self._spread
+        scales = np.maximum.accumulate(spreads)  # row t holds only what earlier rounds showed
+        np.cumsum(totals, axis=0, out=totals)
+        rounds = self.rounds + 1 + np.arange(len(totals))[:, None]
+        scores = totals * -self._rate(rounds, scales)
+        weights = exponential_weights(scores)
+        self.rounds += len(losses)
+        self._spread = float(scales[-1, 0])
+        self._totals, self._scores = totals[-1].copy(), scores[-1].copy()
+        self.weights = weights[-1].copy()
+        return weights[:-1]
+
+
+class FixedShare(Forecaster):
+    """After each step of Hedge, share out a part `alpha` of all weight equally.
+
+    No weight falls below α/n, so an expert who becomes the best is soon followed. Without `eta`,
+    the rate is the one that suits a switch of expert every 1/α rounds.
+    """
+
+    def __init__(
+        self,
+        experts: int,
+        *,
+        alpha: float = 0.01,
+        eta: float | None = None,
+        loss_range: float | None = None,
+        loss: str = "square",
+    ):
+        super().__init__(experts, loss)
+        check_share("alpha", alpha)
+        check_rate(eta, None, loss_range)
+        self.alpha, self.eta, self.loss_range = float(alpha), eta, loss_range
+        self._spread = float(loss_range or 0)
+        # What a switch, and a round without one, take from the log-weight of a sequence of experts.
+        self._switch = math.log(self.experts) - math.log(alpha)
+        self._stay = -math.log1p(-alpha)
+        self._unit_rate = math.sqrt(8 * (alpha * self._switch + (1 - alpha) * self._stay))
+
+    @property
+    def bound(self) -> float:
+        return self.switching_bound(0)
+
+    def switching_bound(self, switches: int) -> float:
+        """The most regret against any sequence of experts that switches so many times."""
+        require_count("switches", switches, least=0)
+        stays = max(self.rounds - 1, 0) - switches
+        if stays < 0:
+            raise InputError(f"{self.rounds} rounds leave no room for {switches} switches.")
+        scale, log_n = self._spread, math.log(self.experts)
+        if self.eta is None:
+            first, last = (self.loss_range or 0) / self._unit_rate, scale / self._unit_rate
+        else:
+            first = last = 1 / self.eta
+        # `first` and `last` are 1/η. Each rise of 1/η costs ln(n/α) times that rise.
+        path = switches * self._switch + stays * self._stay
+        prior = log_n * first + self._switch * (last - first) + path * last
+        return prior + self.rounds * self._rate() * scale * scale / 8
+
+    def _rate(self) -> float:
+        return self.eta or self._unit_rate / (self._spread or SMALLEST_LOSS)
+
+    def _rescore(self, excess: Vector) -> Vector:
+        stepped = exponential_weights(self._scores - self._rate() * excess)
+        return np.log((1 - self.alpha) * self.experts * stepped + self.alpha)

@@ -1,0 +1,200 @@
+"""Linear classifiers that learn from mistakes: the perceptron adds, and Winnow multiplies."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from mwgames.core.arrays import Array, Matrix, Vector
+from mwgames.errors import InputError, require_count, require_positive
+from mwgames.learning.classifier import Classifier, as_features, as_signs
+
+_PATIENCE = 20  # epochs of the perceptron before it asks whether any separator exists
+_NO_MARGIN = 1e-7  # of each feature's range
+_LOOK_AHEAD = 128
+
+
+class NotSeparableWarning(UserWarning):
+    """Training stopped while some example was still misclassified."""
+
+
+def _mistakes(examples: int, is_wrong: Callable[[slice], Array]) -> Iterator[int]:
+    """Each example in turn that is wrong when it is reached. Many are tried at a time."""
+    start = 0
+    while start < examples:
+        wrong = is_wrong(slice(start, start + _LOOK_AHEAD))
+        first = int(wrong.argmax())
+        if wrong[first]:
+            yield start + first
+        start += first + 1 if wrong[first] else _LOOK_AHEAD
+
+
+class Perceptron(Classifier):
+    """Start from w = 0, and add y·x to w whenever y w·x ≤ 0. Stop after a pass with no mistake.
+
+    `mistakes_` counts the updates, and `converged_` says whether the examples were separated. If
+    so, `mistake_bound_` is (R/ρ)² for the radius R = `radius_` and the margin ρ = `margin_` that w
+    attains. If no hyperplane separates them, or `max_epochs` run out, it stops with a warning.
+    """
+
+    converged_: bool
+    margin_: float | None
+    mistake_bound_: float | None
+
+    def __init__(self, max_epochs: int = 10_000, fit_intercept: bool = True):
+        self.max_epochs = max_epochs
+        self.fit_intercept = fit_intercept
+
+    def fit(self, X: Any, y: Any) -> Self:
+        require_count("max_epochs", self.max_epochs or 0)
+        X = as_features(X)
+        classes, signs = as_signs(y, len(X))
+        self._start(classes, X.shape[1])
+        signed = self._signed(X, signs)
+        reason = f"not separated after {self.max_epochs} epochs; raise max_epochs or rescale them"
+        while self.epochs_ < self.max_epochs and not self.converged_:
+            if self.epochs_ == _PATIENCE and not self._may_be_separable(X, signs):
+                reason = "not linearly separable, so the perceptron would never stop"
+                break
+            self.converged_ = self._epoch(signed) == 0
+        if not self.converged_:
+            warnings.warn(f"The examples are {reason}.", NotSeparableWarning, stacklevel=2)
+            return self
+        self.margin_ = float((signed @ self._weights).min() / np.linalg.norm(self._weights))
+        self.mistake_bound_ = self.mistake_bound(self.margin_)
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """One pass over more examples. The first call needs both labels, in y or in `classes`."""
+        begun = hasattr(self, "classes_")
+        X = self._fitted_features(X) if begun else as_features(X)
+        classes, signs = as_signs(y, len(X), self.classes_ if begun else classes)
+        if not begun:
+            self._start(classes, X.shape[1])
+        self.converged_, self.margin_, self.mistake_bound_ = False, None, None
+        self._epoch(self._signed(X, signs))
+        return self
+
+    def decision_function(self, X: Any) -> Vector:
+        return self._fitted_features(X) @ self.coef_[0] + self.intercept_[0]
+
+    def mistake_bound(self, margin: float) -> float:
+        """(R/ρ)², if some unit vector separates the examples seen with the margin ρ."""
+        require_positive("margin", margin)
+        return (self.radius_ / margin) ** 2
+
+    def _start(self, classes: Array, features: int) -> None:
+        self.classes_, self.n_features_in_ = classes, features
+        self._weights = np.zeros(features + 1)
+        self.mistakes_, self.epochs_, self.radius_, self.converged_ = 0, 0, 0.0, False
+        self.margin_ = self.mistake_bound_ = None
+
+    def _signed(self, X: Matrix, signs: Vector) -> Matrix:
+        """The rows y·x. The bias is one more coordinate, and counts in R and ρ."""
+        signed = np.column_stack([X, np.full(len(X), float(self.fit_intercept))]) * signs[:, None]
+        self.radius_ = max(self.radius_, float(np.linalg.norm(signed, axis=1).max()))
+        return signed
+
+    def _epoch(self, signed: Matrix) -> int:
+        weights, before = self._weights.copy(), self.mistakes_
+        for i in _mistakes(len(signed), lambda rows: signed[rows] @ weights <= 0):
+            np.add(weights, signed[i], out=weights)
+            self.mistakes_ += 1
+        self._weights, self.coef_, self.intercept_ = weights, weights[None, :-1], weights[-1:]
+        self.epochs_ += 1
+        return self.mistakes_ - before
+
+    def _may_be_separable(self, X: Matrix, signs: Vector) -> bool:
+        """In the game of signed features against examples, the value is the best ℓ¹ margin."""
+        from mwgames.solver.front import solve
+
+        if self.fit_intercept:
+            X = np.column_stack([X - X.mean(axis=0), np.ones(len(X))])
+        sizes = np.abs(X).max(axis=0)
+        margins = (X / np.where(sizes > 0, sizes, 1)).T * signs
+        return solve(np.vstack([margins, -margins]), tol=_NO_MARGIN / 2).upper > _NO_MARGIN
+
+
+class Winnow(Classifier):
+    """Learn an OR of a few among many 0/1 features, with mistakes logarithmic in their number n.
+
+    Start from w = 1, and say yes if w·x ≥ n. Double the active weights after a missed yes, and
+    halve them after a false one. `positive` is the label that the OR gives; without it, `fit`
+    takes the label that an OR explains better.
+    """
+
+    converged_: bool
+
+    def __init__(self, max_epochs: int = 1000, positive: Any = None):
+        self.max_epochs = max_epochs
+        self.positive = positive
+
+    def fit(self, X: Any, y: Any) -> Self:
+        require_count("max_epochs", self.max_epochs or 0)
+        X = _binary(as_features(X))
+        classes, signs = as_signs(y, len(X))
+        first_fits_better = _unexplained(X, signs < 0) < _unexplained(X, signs > 0)
+        self._start(classes, X.shape[1], -1 if first_fits_better else 1)
+        reason = f"not separated after {self.max_epochs} epochs; raise max_epochs"
+        while self.epochs_ < self.max_epochs and not self.converged_:
+            if self.epochs_ >= _PATIENCE and self.mistakes_ > self.mistake_bound(X.shape[1]):
+                reason = "not separable by any OR of the features: Winnow has passed its bound"
+                break
+            self.converged_ = self._epoch(X, signs) == 0
+        if not self.converged_:
+            warnings.warn(f"The examples are {reason}.", NotSeparableWarning, stacklevel=2)
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """One pass over more examples. The first call needs both labels, in y or in `classes`."""
+        begun = hasattr(self, "classes_")
+        X = _binary(self._fitted_features(X) if begun else as_features(X))
+        classes, signs = as_signs(y, len(X), self.classes_ if begun else classes)
+        if not begun:
+            self._start(classes, X.shape[1], 1)
+        self.converged_ = False
+        self._epoch(X, signs)
+        return self
+
+    def decision_function(self, X: Any) -> Vector:
+        above = _binary(self._fitted_features(X)) @ self.coef_[0] - self.n_features_in_
+        return self._sign * np.where(above == 0, math.ulp(1), above)  # w·x = n is a yes
+
+    def mistake_bound(self, relevant: int) -> int:
+        """3k ceil(log2 n) + 1, if the label is an OR of k = `relevant` features."""
+        require_count("relevant", relevant, least=0)
+        return 3 * relevant * (self.n_features_in_ - 1).bit_length() + 1
+
+    def _start(self, classes: Array, features: int, sign: int) -> None:
+        if self.positive is not None:
+            sign = int(as_signs([self.positive], 1, classes)[1][0])
+        self.classes_, self.n_features_in_, self._sign = classes, features, sign
+        self.positive_ = classes[int(sign > 0)]
+        self._doublings = np.zeros(features, dtype=np.intc)  # so that no weight sticks at zero
+        self.mistakes_, self.epochs_, self.converged_ = 0, 0, False
+
+    def _epoch(self, X: Matrix, signs: Vector) -> int:
+        yes, before = signs == self._sign, self.mistakes_
+        weights, n = np.ldexp(1.0, self._doublings), self.n_features_in_
+        for i in _mistakes(len(X), lambda rows: (X[rows] @ weights >= n) != yes[rows]):
+            self._doublings[X[i] > 0] += 1 if yes[i] else -1
+            np.ldexp(1.0, self._doublings, out=weights)
+            self.mistakes_ += 1
+        self.coef_ = weights[None]
+        self.epochs_ += 1
+        return self.mistakes_ - before
+
+
+def _binary(X: Matrix) -> Matrix:
+    if (other := np.argwhere((X != 0) & (X != 1))).size:
+        i, j = other[0]
+        raise InputError(f"Winnow needs features of 0 or 1, but X[{i}, {j}] is {X[i, j]:g}.")
+    return X
+
+
+def _unexplained(X: Matrix, yes: Array) -> float:
+    """How badly an OR fits: how often the rarest feature of each yes occurs among the noes."""
+    among_noes = X[~yes].mean(axis=0)
+    return float(np.where(X[yes] > 0, among_noes, 1).min(axis=1).mean())

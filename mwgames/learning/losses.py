@@ -1,0 +1,73 @@
+"""Loss functions. Each is convex in the forecast, so a mixture loses at most the mixed loss."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from mwgames.core.arrays import Array
+from mwgames.errors import InputError
+from mwgames.learning.checks import refuse
+
+
+class Loss(ABC):
+    name: str
+
+    @abstractmethod
+    def __call__(self, forecasts: Array, outcomes: Array) -> Array:
+        """The loss of each forecast; NaN where it or its outcome is blank."""
+
+    @abstractmethod
+    def slope(self, forecast: float, outcome: float) -> float:
+        """The derivative with respect to a forecast that differs from the outcome."""
+
+
+class Square(Loss):
+    name = "square"
+
+    def __call__(self, forecasts: Array, outcomes: Array) -> Array:
+        errors = forecasts - outcomes
+        errors *= errors
+        return errors
+
+    def slope(self, forecast: float, outcome: float) -> float:
+        return 2 * (forecast - outcome)
+
+
+class Absolute(Loss):
+    name = "absolute"
+
+    def __call__(self, forecasts: Array, outcomes: Array) -> Array:
+        return np.abs(forecasts - outcomes)
+
+    def slope(self, forecast: float, outcome: float) -> float:
+        return math.copysign(1, forecast - outcome)
+
+
+class Log(Loss):
+    """Minus the logarithm of the probability given to what happened."""
+
+    name = "log"
+    LEAST_CHANCE = 1e-140
+
+    def __call__(self, forecasts: Array, outcomes: Array) -> Array:
+        refuse((forecasts < 0) | (forecasts > 1), forecasts, "Log loss needs probabilities")
+        odd = np.extract(outcomes * (1 - outcomes) != 0, outcomes)
+        if (odd := odd[~np.isnan(odd)]).size:
+            raise InputError(f"Log loss needs outcomes of 0 or 1, not {odd[0]:g}.")
+        chances = outcomes * forecasts + (1 - outcomes) * (1 - forecasts)
+        rule = "Log loss is infinite when a forecast is certain and wrong"
+        refuse(chances < self.LEAST_CHANCE, forecasts, rule)
+        return 0.0 - np.log(chances)
+
+    def slope(self, forecast: float, outcome: float) -> float:
+        return -1 / forecast if outcome else 1 / max(1 - forecast, math.ulp(1) / 2)
+
+
+LOSSES = {loss.name: loss for loss in (Square(), Absolute(), Log())}
+
+
+def loss_named(name: str) -> Loss:
+    if not isinstance(name, str) or name not in LOSSES:
+        raise InputError(f"There is no loss {name!r}. Choose from {', '.join(LOSSES)}.")
+    return LOSSES[name]

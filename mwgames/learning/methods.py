@@ -1,0 +1,51 @@
+"""Learners by name, as the command offers them."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from mwgames.errors import InputError
+from mwgames.learning.adahedge import AdaHedge, Mixture
+from mwgames.learning.exp3 import Exp3
+from mwgames.learning.forecaster import Forecaster
+from mwgames.learning.hedge import FixedShare, Hedge
+from mwgames.learning.voting import Halving, RandomizedWeightedMajority, WeightedMajority
+
+Learner = Forecaster | WeightedMajority
+
+VOTERS: dict[str, type[WeightedMajority]] = {
+    "weighted-majority": WeightedMajority,
+    "halving": Halving,
+    "randomized": RandomizedWeightedMajority,
+}
+FORECASTERS: dict[str, type[Forecaster]] = {
+    "mixture": Mixture,
+    "hedge": Hedge,
+    "adahedge": AdaHedge,
+    "fixed-share": FixedShare,
+    "exp3": Exp3,
+}
+METHODS: dict[str, Callable[..., Learner]] = {**VOTERS, **FORECASTERS}
+DEFAULTS = {"votes": "weighted-majority", "forecasts": "mixture", "losses": "adahedge"}
+
+
+def kind_asked_for(method: str, options: dict[str, Any]) -> str | None:
+    """Whether the method, or else the options, call for "votes" or "forecasts"."""
+    if method != "auto" and method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Choose from auto, {', '.join(METHODS)}.")
+    if method != "auto":
+        return "votes" if method in VOTERS else "forecasts"
+    if options.keys() & {"beta", "tie"}:
+        return "votes"
+    return "forecasts" if "loss" in options else None
+
+
+def make_learner(method: str, experts: int, options: dict[str, Any]) -> Learner:
+    """An option that the method would ignore is refused, unless it is the harmless seed."""
+    taken = {name: inspect.signature(kind).parameters for name, kind in METHODS.items()}
+    for option in options:
+        if option not in taken[method] and option != "seed":
+            takers = " or ".join(name for name in METHODS if option in taken[name])
+            flag = "--" + option.replace("_", "-")
+            raise InputError(f"{flag} does not apply to {method}. It goes with --method {takers}.")
+    return METHODS[method](experts, **{k: v for k, v in options.items() if k in taken[method]})

@@ -1,0 +1,108 @@
+"""Decision stumps: the search for the best one, and the game that they play against examples."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mwgames.core.arrays import Matrix, Vector
+from mwgames.core.game import Game
+from mwgames.errors import InputError
+from mwgames.learning.classifier import as_features, as_signs
+
+MOST_MARGINS = 100_000_000
+
+
+class Stump(NamedTuple):
+    """Say `sign` where the feature is above the threshold, and the opposite elsewhere."""
+
+    feature: int
+    threshold: float  # −∞ for a constant
+    sign: int
+
+    def __call__(self, X: Matrix) -> Vector:
+        return np.where(X[:, self.feature] > self.threshold, float(self.sign), float(-self.sign))
+
+    def __str__(self) -> str:
+        if self.threshold == -math.inf:
+            return f"always {self.sign:+}"
+        return f"x{self.feature} {'>' if self.sign > 0 else '≤'} {self.threshold:.15g}"
+
+
+class StumpSearch:
+    """Sort each feature once. Then one running sum a feature scores all its thresholds."""
+
+    def __init__(self, X: Matrix):
+        self._order = np.argsort(X.T, axis=1, kind="stable")
+        self._sorted = np.take_along_axis(X.T, self._order, axis=1)
+        # A cut after position i must fall between different values.
+        self._cuts = [np.flatnonzero(values[:-1] < values[1:]) for values in self._sorted]
+
+    def all(self) -> list[Stump]:
+        """Every stump that differs on these examples, up to sign and repeats between features."""
+        cuts = ((j, int(i)) for j, places in enumerate(self._cuts) for i in places)
+        return [Stump(0, -math.inf, 1), *(self._stump(j, i, 1) for j, i in cuts)]
+
+    def count(self) -> int:
+        return 1 + sum(map(len, self._cuts))
+
+    def of_least_error(self, weights: Vector, signs: Vector) -> Stump:
+        """The stump h with the largest edge, Σ D(i) y_i h(x_i)."""
+        signed = weights * signs
+        total = float(signed.sum())
+        best, stump = abs(total), Stump(0, -math.inf, 1 if total > 0 else -1)
+        for j, cuts in enumerate(self._cuts):
+            if len(cuts):
+                below = self._sums_below(signed, j)
+                for k in (below.argmin(), below.argmax()):
+                    edge = total - 2 * below[k]
+                    if abs(edge) > best:
+                        best, stump = abs(edge), self._stump(j, cuts[k], 1 if edge > 0 else -1)
+        return stump
+
+    def of_least_impurity(self, weights: Vector, signs: Vector) -> Stump:
+        """The cut of least Gini impurity, each side taking its heavier class, as a tree would."""
+        signed = weights * signs
+        total = float(signed.sum())
+        both = weights + 1j * signed  # two running sums in one pass
+        best, stump = -1.0, Stump(0, -math.inf, 1 if total > 0 else -1)
+        for j, cuts in enumerate(self._cuts):
+            if len(cuts):
+                sums = self._sums_below(both, j)
+                mass, below, above = sums.real, sums.imag, total - sums.imag
+                purity = below * below / (mass + 1e-14) + above * above / (1 + 1e-12 - mass)
+                if purity[k := purity.argmax()] > best:
+                    best, stump = purity[k], self._stump(j, cuts[k], 1 if above[k] > 0 else -1)
+                    if (below[k] > 0) == (above[k] > 0):
+                        stump = Stump(0, -math.inf, stump.sign)
+        return stump
+
+    def _sums_below(self, values: Any, feature: int) -> Any:
+        sums, cuts = values.take(self._order[feature]).cumsum(), self._cuts[feature]
+        return sums[:-1] if len(cuts) == len(sums) - 1 else sums[cuts]
+
+    def _stump(self, feature: int, cut: int, sign: int) -> Stump:
+        low, high = self._sorted[feature, cut : cut + 2].tolist()
+        middle = (low + high) / 2
+        return Stump(feature, middle if middle < high else low, sign)
+
+
+def margin_game(X: Any, y: Any) -> Game:
+    """Stumps (rows) against examples (columns); a stump wins 1 where it is right, else loses 1.
+
+    A row strategy is a weighted vote, and what it earns against a column is that example's margin.
+    So the value is the best smallest margin of any vote of stumps.
+    """
+    X = as_features(X)
+    signs = as_signs(y, len(X))[1]
+    search = StumpSearch(X)
+    if 2 * search.count() * len(X) > MOST_MARGINS:
+        raise InputError(
+            f"{2 * search.count():,} stumps against {len(X):,} examples make more than "
+            f"{MOST_MARGINS:,} margins. Take fewer examples, or round the features."
+        )
+    stumps = [stump._replace(sign=sign) for stump in search.all() for sign in (1, -1)]
+    margins = np.empty((len(stumps), len(X)))
+    for row, stump in zip(margins, stumps, strict=True):
+        row[:] = stump(X) * signs
+    return Game(margins, [str(stump) for stump in stumps], [str(i) for i in range(len(X))])
