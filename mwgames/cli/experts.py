@@ -1,0 +1,134 @@
+"""`mwgames experts`: learn whom to trust from a table of advice."""
+
+import sys
+import warnings
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mwgames.cli.reading import with_reading_options
+from mwgames.cli.shared import Json, print_json
+from mwgames.errors import InputError
+from mwgames.files import write_csv
+from mwgames.readers.options import ReadOptions
+from mwgames.text import printable
+
+if TYPE_CHECKING:
+    from mwgames.readers.forecasts import Rounds
+
+METHOD_HELP = (
+    "For labels: weighted-majority, halving, randomized. "
+    "For numbers: mixture, hedge, adahedge, fixed-share, exp3."
+)
+
+
+def _option(metavar: str, about: str) -> Any:
+    return typer.Option(metavar=metavar, help=about)
+
+
+@with_reading_options
+def experts(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A file, - for standard input, or an example.")
+    ],
+    outcome: Annotated[str | None, _option("COLUMN", "Name or number of the outcomes.")] = None,
+    outcomes: Annotated[str | None, _option("FILE", "A second file with the outcomes.")] = None,
+    experts: Annotated[str | None, _option("A,B,…", "Names or numbers of the experts.")] = None,
+    losses: Annotated[bool, typer.Option("--losses", help="Cells are experts' losses.")] = False,
+    method: Annotated[str, _option("NAME", METHOD_HELP)] = "auto",
+    beta: Annotated[str | None, _option("NUMBER", "Factor on a wrong voter's weight: 1/2.")] = None,
+    tie: Annotated[str | None, _option("LABEL", "Wins ties; else the first in order.")] = None,
+    loss: Annotated[str | None, _option("NAME", "square (the default), absolute or log.")] = None,
+    eta: Annotated[float | None, _option("NUMBER", "A fixed rate, per unit of loss.")] = None,
+    horizon: Annotated[int | None, _option("ROUNDS", "Fix the rate for so many rounds.")] = None,
+    loss_range: Annotated[float | None, _option("NUMBER", "Losses lie within this.")] = None,
+    alpha: Annotated[float | None, _option("NUMBER", "What fixed-share shares: 0.01.")] = None,
+    seed: Annotated[int | None, _option("NUMBER", "For randomized and exp3: 0.")] = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Show the work round by round.")] = False,
+    plot: Annotated[Path | None, _option("FILE", "Draw weights and regret over time.")] = None,
+    output: Annotated[Path | None, _option("FILE", "Save the predictions as CSV.")] = None,
+    as_json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Combine experts' votes or forecasts, and do nearly as well as the best of them.
+
+    The file has one round a line, one expert a column, and a column named outcome. A blank forecast
+    is an expert who sleeps; blank outcomes in the last lines are rounds to predict.
+
+    \b
+    Examples:
+      mwgames experts three-experts --steps
+      mwgames experts four-experts --beta 3/4 --tie 1
+      mwgames experts demand --plot weights.png --output predictions.csv
+      mwgames experts odds.txt --outcome 2 --experts 4,6,8 --loss log
+    """
+    from mwgames.learning import NoPerfectExpertWarning
+    from mwgames.learning.methods import DEFAULTS, kind_asked_for, make_learner
+    from mwgames.readers.forecasts import read_rounds
+    from mwgames.report import experts as report
+    from mwgames.report.experts_steps import steps_json, steps_report
+    from mwgames.report.terminal import show
+
+    _check_outputs(plot, output, [file, outcomes])
+    given = {"beta": _fraction(beta), "tie": tie, "loss": loss, "eta": eta, "horizon": horizon}
+    given |= {"loss_range": loss_range, "alpha": alpha, "seed": seed}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    kind = kind_asked_for(method, options)
+    if losses and (kind == "votes" or loss or outcome or outcomes):
+        raise InputError("--losses goes with neither voting, --loss, --outcome nor --outcomes.")
+
+    rounds = read_rounds(file, reading, "losses" if losses else kind, outcome, experts, outcomes)
+    method = DEFAULTS[rounds.kind] if method == "auto" else method
+    if tie is not None and rounds.kind == "votes":
+        options["tie"] = _label_named(tie, rounds)
+    learner: Any = make_learner(method, len(rounds.experts), options)
+    with warnings.catch_warnings(action="ignore", category=NoPerfectExpertWarning):
+        advice = rounds.advice
+        run = learner.run_losses(advice) if losses else learner.run(advice, rounds.outcomes)
+    if not run.rounds:
+        raise InputError("No round has both advice and an outcome, so there is nothing to learn.")
+
+    lesson = report.Lesson(rounds, method, learner, run, loss or "square")
+    if plot is not None:
+        from mwgames.report.experts_figure import experts_figure
+        from mwgames.report.figures import save_figure
+
+        save_figure(experts_figure(lesson), plot)
+    if output is not None:
+        write_csv(output, report.prediction_rows(lesson))
+    for note in report.experts_notes(lesson):
+        print(f"Note: {printable(note)}", file=sys.stderr)
+    if as_json:
+        print_json(report.experts_json(lesson) | ({"steps": steps_json(lesson)} if steps else {}))
+    else:
+        show([*(steps_report(lesson) if steps else []), *report.experts_report(lesson)])
+
+
+def _check_outputs(plot: Path | None, output: Path | None, inputs: list[str | None]) -> None:
+    if plot is not None:
+        from mwgames.report.figures import figure_format
+
+        figure_format(plot)
+    if output is not None and output.resolve() in [Path(name).resolve() for name in inputs if name]:
+        raise InputError(f"--output would overwrite the input, {output}. Choose another name.")
+
+
+def _fraction(text: str | None) -> Fraction | float | None:
+    if text is None:
+        return None
+    try:
+        return Fraction(text) if "/" in text else float(text)
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"--beta must be a number such as 0.5 or 3/4, not {text!r}.") from None
+
+
+def _label_named(text: str, rounds: "Rounds") -> Any:
+    labels = {str(label): label for label in {*rounds.advice.flat, *rounds.outcomes} - {None}}
+    for name, label in labels.items():
+        if name.casefold() == text.strip().removeprefix("+").casefold() or name == text:
+            return label
+    known = ", ".join(sorted(labels)[:10])
+    raise InputError(f"--tie must be one of the labels ({known}), not {text!r}.")

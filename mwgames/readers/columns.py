@@ -1,0 +1,111 @@
+"""The columns of a file of rounds, each with its name, and as numbers or as labels."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from mwgames.core.arrays import Vector
+from mwgames.errors import InputError
+from mwgames.readers.counters import is_counter_name
+from mwgames.readers.options import ReadOptions
+from mwgames.readers.records import Records, to_records
+from mwgames.readers.sheet import read_sheet
+from mwgames.readers.source import Location
+
+_BLANKS = {"", "n/a", "#n/a", "nan", "null"}
+
+
+@dataclass(eq=False)
+class Column:
+    records: Records
+    index: int
+
+    @property
+    def named(self) -> bool:
+        return bool(self.records.names and self.records.names[self.index])
+
+    @property
+    def name(self) -> str:
+        names = self.records.names
+        return (names[self.index] if names else "") or f"column {self.index + 1}"
+
+    @property
+    def named_as_counter(self) -> bool:
+        """A data frame saves its index first, under an empty heading."""
+        if self.named:
+            return is_counter_name(self.name)
+        return self.index == 0 and self.records.names is not None
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self.records.is_numeric(self.index)
+
+    @cached_property
+    def numbers(self) -> Vector:
+        return self.records.numbers(self.index)
+
+    @property
+    def has_words(self) -> bool:
+        try:
+            _ = self.numbers
+        except InputError:
+            return True
+        return False
+
+    @cached_property
+    def cells(self) -> list[str]:
+        texts, (codes,) = self.records.codes(self.index)
+        return [texts[code] for code in codes.tolist()]
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """The distinct filled cells, whatever their case."""
+        return {cell.casefold() for cell in set(self.cells) if not _is_blank(cell)}
+
+    def words(self, spellings: dict[str, str]) -> list[str | None]:
+        """The cells, None for blanks. Yes and YES are one label, spelt as it was first met."""
+        meaning = {
+            cell: None if _is_blank(cell) else spellings.setdefault(cell.casefold(), cell)
+            for cell in dict.fromkeys(self.cells)
+        }
+        return [meaning[cell] for cell in self.cells]
+
+
+def _is_blank(cell: str) -> bool:
+    return cell == "NA" or cell.casefold() in _BLANKS
+
+
+def columns_of(
+    source: Location, options: ReadOptions, heading: str
+) -> tuple[list[Column], list[str]]:
+    """The columns and the reader's notes. A first line that holds `heading` is a header."""
+    sheet = read_sheet(source, options)
+    records = to_records(sheet, options)
+    if options.header is None and records.names is None and not heading.isdecimal():
+        headed = to_records(sheet, replace(options, header=True))
+        records = records if headed.find(heading) is None else headed
+    if not len(records):
+        raise InputError("The file has no rounds. Put one round on each line under the header.")
+    return [Column(records, k) for k in range(records.width)], list(records.notes)
+
+
+def choose(columns: list[Column], listed: str) -> list[Column]:
+    """The columns in a list of names and numbers with commas. A name may itself hold commas."""
+    whole = any(column.name == listed for column in columns)
+    chosen = [_one(columns, item.strip()) for item in ([listed] if whole else listed.split(","))]
+    return list(dict.fromkeys(chosen))
+
+
+def _one(columns: list[Column], name: str) -> Column:
+    found = [column for column in columns if column.name == name] or [
+        column for column in columns if column.name.casefold() == name.casefold()
+    ]
+    if len(found) > 1:
+        numbers = " or ".join(str(column.index + 1) for column in found)
+        raise InputError(f"Several columns are named {name!r}. Give a number instead: {numbers}.")
+    found = found or [column for column in columns if str(column.index + 1) == name]
+    if not found:
+        names = ", ".join(column.name for column in columns[:8]) + ", …" * (len(columns) > 8)
+        raise InputError(
+            f"There is no column {name!r}. Give a name ({names}) or a number up to {len(columns)}."
+        )
+    return found[0]

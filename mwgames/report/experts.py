@@ -1,0 +1,219 @@
+"""A learner's run over experts' advice, for the terminal, as JSON and as a table of predictions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rich.console import RenderableType
+
+from mwgames.learning import Exp3, FixedShare, Halving, Hedge, Run, WeightedMajority
+from mwgames.learning.methods import Learner
+from mwgames.readers.forecasts import Rounds
+from mwgames.report.terminal import bar, heading, label, table
+from mwgames.text import counted, number
+
+MOST_EXPERTS = 20
+MOST_PREDICTIONS = 20
+TITLES = {
+    "weighted-majority": "Weighted Majority",
+    "halving": "Halving",
+    "randomized": "Randomised Weighted Majority",
+    "mixture": "the self-tuning mixture",
+    "hedge": "Hedge",
+    "adahedge": "AdaHedge",
+    "fixed-share": "Fixed Share",
+    "exp3": "Exp3",
+}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Who learnt what from which rounds."""
+
+    rounds: Rounds
+    method: str
+    learner: Learner
+    run: Run
+    loss: str  # the loss function of forecasts
+
+    @property
+    def measure(self) -> str:
+        return {"votes": "mistakes", "losses": "loss"}.get(self.rounds.kind, f"{self.loss} loss")
+
+    @property
+    def drawn(self) -> bool:
+        return self.run.bound_on.startswith("expected")
+
+    def outcomes(self) -> list[Any]:
+        return _with_none(self.rounds.outcomes)
+
+    def predictions(self) -> list[Any]:
+        """For a table of losses, what the learner offers in each round is its weights."""
+        if self.run.predictions is None:
+            return self.run.played.tolist()
+        return _with_none(self.run.predictions)
+
+    def stamps(self) -> tuple[str, list[Any]]:
+        """What the rounds are called: the file's own dates, or 1, 2, …"""
+        column = self.rounds.stamps
+        if column is None:
+            return "round", list(range(1, len(self.run.played) + 1))
+        return column.name if column.named else "round", column.cells
+
+
+def _with_none(values: Any) -> list[Any]:
+    values = values.tolist() if isinstance(values, np.ndarray) else values
+    return [None if value != value else value for value in values]
+
+
+def cell(value: Any) -> str:
+    """A label or a number for a table; a dash for a blank."""
+    return "–" if value is None else number(value) if isinstance(value, float) else label(value)
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else number(value)
+
+
+def experts_report(lesson: Lesson) -> list[RenderableType]:
+    parts = [heading(_opening(lesson)), _settings(lesson), "", *_standings(lesson), ""]
+    return [*parts, *_regret_lines(lesson), *_open_rounds(lesson)]
+
+
+def experts_notes(lesson: Lesson) -> list[str]:
+    """What was skipped or assumed, and whether Halving ran out of experts."""
+    notes, run = list(lesson.rounds.notes), lesson.run
+    scored = np.flatnonzero(run.scored.any(axis=1))
+    if gaps := int(scored[-1]) + 1 - len(scored):
+        notes.append(f"Not scored, for lack of an outcome or of advice: {counted(gaps, 'round')}.")
+    if failure := _failure(lesson):
+        notes.append(f"{failure} Halving went on with the experts who had erred least.")
+    return notes
+
+
+def _failure(lesson: Lesson) -> str | None:
+    if not isinstance(lesson.learner, Halving) or lesson.learner.failed_at is None:
+        return None
+    line = np.flatnonzero(lesson.run.scored.any(axis=1))[lesson.learner.failed_at - 1]
+    return f"No perfect expert is left after round {line + 1:,}."
+
+
+def _opening(lesson: Lesson) -> str:
+    task = {"votes": "Voting", "forecasts": "Forecasting", "losses": "A table of losses"}
+    size = f"{counted(len(lesson.rounds.experts), 'expert')}, {counted(lesson.run.rounds, 'round')}"
+    return f"{task[lesson.rounds.kind]} with {TITLES[lesson.method]}: {size}"
+
+
+def _settings(lesson: Lesson) -> str:
+    learner = lesson.learner
+    if isinstance(learner, WeightedMajority):
+        beta = learner.beta if learner.beta.denominator <= 100 else number(float(learner.beta))
+        rule = f"A mistake multiplies a weight by {beta}."
+        if lesson.drawn:
+            return f"{rule} One expert is drawn each round."
+        tie = "the label that sorts first" if learner.tie is None else cell(learner.tie)
+        return f"{rule if beta else 'A wrong expert is dropped.'} Ties go to {tie}."
+    if not isinstance(learner, Hedge | FixedShare | Exp3):
+        return "The rate tunes itself to the losses."
+    if learner.eta is not None:
+        rate = f"The rate is fixed at η = {number(learner.eta)}."
+    else:
+        scale = "the losses so far" if learner.loss_range is None else number(learner.loss_range)
+        if isinstance(learner, FixedShare):
+            rate = f"The rate is scaled to {scale}."
+        elif learner.horizon is None:
+            rate = f"The anytime rate is scaled to {scale}."
+        else:
+            rate = f"The rate suits {counted(learner.horizon, 'round')}, scaled to {scale}."
+    if isinstance(learner, FixedShare):
+        return f"{rate} Each round, α = {number(learner.alpha)} is shared out."
+    return rate
+
+
+def _standings(lesson: Lesson) -> list[RenderableType]:
+    run, names = lesson.run, lesson.rounds.experts
+    awake = run.scored.sum(axis=0)
+    shown = sorted({run.best_expert, *np.argsort(-run.weights, kind="stable")[:MOST_EXPERTS]})
+    average = "Plain majority" if lesson.rounds.kind == "votes" else "Plain average"
+    rows = [["Learner", amount(run.loss), f"{run.rounds:,}", "", ""]]
+    if lesson.drawn:
+        rows.append(["Learner, expected", amount(run.expected_loss), f"{run.rounds:,}", "", ""])
+    rows.append([average, amount(run.average_loss), f"{run.rounds:,}", "", ""])
+    for i in shown:
+        loss, weight = amount(run.expert_losses[i]), run.weights[i]
+        rows.append([label(names[i]), loss, f"{awake[i]:,}", f"{weight:.4f}", bar(weight)])
+    columns = ["", lesson.measure.capitalize(), "Rounds", "Final weight", ""]
+    parts: list[RenderableType] = [table(columns, rows, "<>>><")]
+    if rest := len(names) - len(shown):
+        parts.append(f"  … and {counted(rest, 'lighter expert')}; --json has them all.")
+    return parts
+
+
+def _regret_lines(lesson: Lesson) -> list[str]:
+    run = lesson.run
+    slept = run.scored.sum() < run.rounds * len(run.weights)
+    best = label(lesson.rounds.experts[run.best_expert])
+    whom = f"{best}, over the rounds when it was awake" if slept else f"the best expert, {best}"
+    beaten = "\nThe learner beat every expert." if run.regret < 0 else ""
+    regret = f"Regret {amount(run.regret)} against {whom}.{beaten}"
+    if run.bound is not None:
+        return [regret, f"Bound on {run.bound_on}: {amount(run.bound)}."]
+    if failure := _failure(lesson):
+        reason = f"{failure} Try --method weighted-majority."
+    elif slept:
+        reason = "The theorem needs every expert's advice in every round."
+    else:
+        reason = "Exp3's needs all losses between 0 and a --loss-range given in advance."
+    return [regret, f"Bound: none. {reason}"]
+
+
+def _open_rounds(lesson: Lesson) -> list[RenderableType]:
+    """The predictions for the rounds after the last outcome."""
+    if lesson.rounds.outcomes is None:
+        return []
+    outcomes = lesson.outcomes()
+    start = next(t for t in range(len(outcomes), 0, -1) if outcomes[t - 1] is not None)
+    if start == len(outcomes):
+        return []
+    name, stamps = lesson.stamps()
+    rows = list(zip(stamps[start:], lesson.predictions()[start:], strict=True))
+    shown = [[label(stamp), cell(value)] for stamp, value in rows[:MOST_PREDICTIONS]]
+    parts: list[RenderableType] = ["", heading("Still to come")]
+    parts.append(table([label(name), "Prediction"], shown, "<>"))
+    if len(rows) > len(shown):
+        parts.append(f"  … and {len(rows) - len(shown):,} more; --output saves them all.")
+    return parts
+
+
+def experts_json(lesson: Lesson) -> dict[str, Any]:
+    run = lesson.run
+    answer = {
+        "task": {"votes": "voting", "forecasts": "forecasting"}.get(lesson.rounds.kind, "losses"),
+        "method": lesson.method,
+        "measure": lesson.measure,
+        "rounds": run.rounds,
+        "experts": lesson.rounds.experts,
+        "loss": run.loss,
+        "average_loss": run.average_loss,
+        "expert_losses": run.expert_losses,
+        "expert_rounds": run.scored.sum(axis=0),
+        "best_expert": lesson.rounds.experts[run.best_expert],
+        "regret": run.regret,
+        "bound": run.bound,
+        "bound_on": None if run.bound is None else run.bound_on,
+        "weights": run.weights,
+        "predictions": lesson.predictions(),
+        "notes": experts_notes(lesson),
+    }
+    return answer | ({"expected_loss": run.expected_loss} if lesson.drawn else {})
+
+
+def prediction_rows(lesson: Lesson) -> list[list[Any]]:
+    """One line a round: the prediction, the outcome, and the weights that were played."""
+    name, stamps = lesson.stamps()
+    columns = {"loss": lesson.run.round_losses.tolist()}
+    if lesson.rounds.outcomes is not None:
+        columns = {"prediction": lesson.predictions(), "outcome": lesson.outcomes()}
+    header = [name, *columns, *(f"weight of {expert}" for expert in lesson.rounds.experts)]
+    lines = zip(stamps, *columns.values(), lesson.run.played.tolist(), strict=True)
+    return [header, *([*cells, *weights] for *cells, weights in lines)]
