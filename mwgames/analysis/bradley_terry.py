@@ -20,22 +20,41 @@ def strengths(wins: Matrix) -> Vector:
     s = np.log((won + 2) / (wins.sum(axis=0) + 2))
     for _ in range(_MOST_STEPS):
         chances = win_chances(s)
-        expected = games * chances
-        gradient = won - expected.sum(axis=1) - s
-        hessian = expected * (chances - 1)
-        np.fill_diagonal(hessian, 1 - hessian.sum(axis=1))
-        move = np.linalg.solve(hessian, gradient)
+        gradient = won - np.vecdot(games, chances) - s
+        chances *= 1 - chances
+        chances *= games  # now the variance of each pair's wins
+        move = _newton_move(chances, gradient)
         reach = float(np.ptp(move))
         # Curvature grows by at most e^reach along Newton's step, so this much of it always gains.
         s = s + move * (math.log1p(reach) / reach if reach > 0.1 else 1.0)
-        if reach < 1e-6:  # the next step would be about its square
+        if np.abs(move).max() < 1e-6:  # the next would be smaller by far
             break
     return s
 
 
+def _newton_move(links: Matrix, gradient: Vector) -> Vector:
+    """Solve (I + the Laplacian of `links`) move = gradient, by conjugate gradients.
+
+    The diagonal dominates unless the players form long chains, so a few products suffice.
+    """
+    diagonal = 1 + links.sum(axis=1)
+    move, residual, direction = np.zeros(len(links)), gradient, gradient / diagonal
+    error = first_error = residual @ direction
+    for _ in range(2 * len(links)):
+        if error <= 1e-10 * first_error:
+            break
+        image = diagonal * direction - links @ direction
+        step = error / (direction @ image)
+        move, residual = move + step * direction, residual - step * image
+        error, previous = residual @ (residual / diagonal), error
+        direction = residual / diagonal + error / previous * direction
+    return move
+
+
 def win_chances(s: Vector) -> Matrix:
     odds = np.exp(np.clip(s - s.mean(), -300, 300))
-    return odds[:, None] / (odds[:, None] + odds)
+    sums = odds[:, None] + odds
+    return np.divide(odds[:, None], sums, out=sums)
 
 
 def estimated_margins(wins: Matrix, cautious: bool = True) -> Matrix:

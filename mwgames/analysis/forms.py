@@ -38,18 +38,14 @@ def find_form(values: Matrix, margins: Matrix, stated: Any = None) -> Form:
 
     A `stated` form, "margins" or the total of the win rates, is taken on trust.
     """
-    others = ~np.eye(len(values), dtype=bool)
-    paired = others & ~np.isnan(margins)
-    odd = margins[paired]
-    even = values[paired] - odd
+    cells, odd, even = map(_off_diagonal, (values, margins, values - margins))
     diagonal = values.diagonal()[~np.isnan(values.diagonal())]
-    cells = values[others & ~np.isnan(values)]
     low, high, signal = cells.min(initial=math.inf), cells.max(initial=-math.inf), _size(odd)
 
     def measured(total: float, rates: bool) -> Form:
         # Tables of win rates often hold 0 or a sure win where a player would meet itself.
         filler = rates and ((diagonal == 0).all() or (diagonal == total).all())
-        rest = _size(np.concatenate([even, [] if filler else diagonal]) - total / 2)
+        rest = _size(even - total / 2, diagonal[:0] if filler else diagonal - total / 2)
         return Form(total, rates, rest, (rest / (math.hypot(rest, signal) or 1)) ** 2)
 
     if stated is not None:
@@ -60,7 +56,7 @@ def find_form(values: Matrix, margins: Matrix, stated: Any = None) -> Form:
             )
         return measured(total, total > 0)
     possible = [total for total in _USUAL_TOTALS if low >= 0 and high <= total]
-    if not len(even):
+    if not even.size:
         total = _one_sided_total(cells, diagonal, possible)
         return Form(total, total > 0)
     typical = 2 * float(even.mean())
@@ -75,7 +71,7 @@ def find_form(values: Matrix, margins: Matrix, stated: Any = None) -> Form:
         typical
     ):
         return form
-    sums = 2 * np.concatenate([even, diagonal])
+    sums = 2 * np.concatenate([even.ravel(), diagonal])
     raise InputError(
         "This is not a table of match-ups: A against B and B against A should sum to 0, 1, 10 or"
         f" 100, but the sums run from {number(sums.min())} to {number(sums.max())}. For a general"
@@ -83,12 +79,23 @@ def find_form(values: Matrix, margins: Matrix, stated: Any = None) -> Form:
     )
 
 
-def _size(numbers: Vector) -> float:
-    """The root mean square, without overflow."""
-    largest = max(numbers.max(initial=0), -numbers.min(initial=0))
-    return (
-        float(largest * np.linalg.norm(numbers / largest) / len(numbers) ** 0.5) if largest else 0.0
-    )
+def _off_diagonal(square: Matrix) -> Matrix:
+    """The filled cells off the diagonal; a view, if none is blank."""
+    n = len(square)
+    cells = square.ravel()[1:].reshape(n - 1, n + 1)[:, :-1]
+    return cells[~np.isnan(cells)] if np.isnan(cells.sum()) else cells
+
+
+def _size(*parts: Matrix) -> float:
+    """The root mean square of all the parts' cells."""
+    return math.hypot(*map(_norm, parts)) / math.sqrt(sum(part.size for part in parts) or 1)
+
+
+def _norm(cells: Matrix) -> float:
+    largest = float(max(cells.max(initial=0), -cells.min(initial=0)))
+    if largest and not 1e-100 < largest < 1e100:  # the squares would leave float64
+        return largest * _norm(cells / largest)
+    return math.sqrt(np.vecdot(cells, cells).sum())
 
 
 def _stated_total(form: Any) -> float:
@@ -104,7 +111,7 @@ def _stated_total(form: Any) -> float:
 
 def _one_sided_total(cells: Vector, diagonal: Vector, possible: list[float]) -> float:
     """With each pair given once there are no sums, only the diagonal and the range to go by."""
-    if not len(cells) or cells.min() < 0:
+    if not cells.size or cells.min() < 0:
         return 0.0
     for total in possible:
         level = len(diagonal) and (diagonal == total / 2).all()

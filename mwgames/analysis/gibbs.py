@@ -53,13 +53,14 @@ def _minimise_dual(equal: Matrix, at_least: Matrix, tick: Callable[[], None]) ->
         errors[free:] = np.minimum(errors[free:], multipliers)
         error = float(np.abs(errors).max())
         waited = waited + 1 if 0.9 * least < error and least < 1e-10 else 0
-        if error < least:
+        if error < least or 1e-10 < least <= error:
             best, least = x, error
-        if error <= 2 * _EPSILON or waited == _PATIENCE:
+        if not error > 2 * _EPSILON or waited == _PATIENCE:
             break
         tick()
         products = multipliers * slacks
         barrier = products.sum() / max(1, len(products)) * max(0.02, (1 - step) ** 2)
+        barrier = max(barrier, _EPSILON**3)
         gradient[free:] -= barrier / multipliers
         centred = columns - x @ columns
         move = _newton_move(centred, x, gradient, np.r_[np.zeros(free), slacks / multipliers])
@@ -89,10 +90,12 @@ def _step_length(
 
     Only the terms beyond the slope are summed, so that the test is exact even for tiny steps.
     """
-    headroom = np.minimum(scores.max() - scores + 5, 500)  # no weight may overflow
-    step = min(step_to_boundary(np.ones_like(rise), rise), step_to_boundary(headroom, -change))
+    logs = scores - scores.max() + np.log(x.max())  # of x, even where x has underflowed
+    step = min(step_to_boundary(np.ones_like(rise), rise), step_to_boundary(5 - logs, -change))
     while step > _EPSILON:
-        curvature = np.log1p(x @ (np.expm1(step * change) - step * change))
+        up = step * change
+        growth = np.where(up < 30, x * (np.expm1(np.minimum(up, 30)) - up), np.exp(logs + up))
+        curvature = np.log1p(growth.sum())
         curvature += barrier * np.sum(step * rise - np.log1p(step * rise))
         if curvature <= -0.9 * step * slope:
             break

@@ -10,7 +10,7 @@ import numpy as np
 
 from mwgames.analysis.bootstrap import MAX_SAMPLES, bootstrap_intervals
 from mwgames.analysis.copies import Copies, find_copies
-from mwgames.analysis.entropy import max_entropy
+from mwgames.analysis.entropy import default_tolerance, max_entropy
 from mwgames.analysis.matchups import (
     Matchups,
     from_table,
@@ -29,7 +29,6 @@ from mwgames.core.solution import Bounds
 from mwgames.errors import InputError, require_count
 from mwgames.readers.matches import Matches
 from mwgames.readers.results import Grid, as_results
-from mwgames.solver.judging import AUTO_SHARE, strict_tolerance
 
 DEFAULT_SHRINK = 4.0
 _ROUNDING = 4 * float(np.finfo(float).eps)
@@ -117,9 +116,7 @@ def _equilibrium(
     bounds |= {"lower": proof.lower, "upper": proof.upper}
     rating = proof.row_payoffs - (0.0 if rows is cols else proof.value)
     if solution.converged:
-        bounds["tol"] = tol = max(
-            solution.tol or 0.0, strict_tolerance(Dense(payoffs), proof, AUTO_SHARE)
-        )
+        bounds["tol"] = tol = max(solution.tol or 0.0, default_tolerance(Dense(payoffs), proof))
         bounds["outcome"] = "converged" if proof.gap <= tol else "stalled"
         rating[(x > 0) | (rating >= -proof.gap)] = 0.0
     return _Equilibrium(bounds, x, rating, y)

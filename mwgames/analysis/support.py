@@ -5,6 +5,7 @@ equilibrium, never both (Goldman and Tucker). The central path, on which every m
 its slack is the same small μ, ends at a pair of strategies that shows which.
 """
 
+import math
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -16,7 +17,7 @@ from mwgames.core.arrays import Matrix, Vector
 Mask: TypeAlias = NDArray[np.bool_]
 
 _MOST_STEPS = 60
-_BALANCING_SWEEPS = 8
+_BALANCING_SWEEPS = 6
 
 
 def playable(excess: Matrix, noise: float, tick: Callable[[], None]) -> tuple[Mask, Mask]:
@@ -26,34 +27,38 @@ def playable(excess: Matrix, noise: float, tick: Callable[[], None]) -> tuple[Ma
     """
     if excess.shape[0] < excess.shape[1]:
         return playable(-excess.T, noise, tick)[::-1]
-    excess = np.where(np.abs(excess) > noise, excess, 0.0)
-    if not excess.any():
-        return np.ones(excess.shape[0], bool), np.ones(excess.shape[1], bool)
-    depth = np.clip(noise / np.median(np.abs(excess[excess != 0])), 1e-15, 1e-6)
-    rows, cols = balancing_scales(excess)
-    weights, slacks = _central_path(rows[:, None] * excess * cols, depth, tick)
+    scaled, _, blur = balanced(excess, noise)
+    if not scaled.any():
+        return np.ones(len(excess), bool), np.ones(excess.shape[1], bool)
+    weights, slacks = _central_path(scaled, max(blur, 1e-15), tick)
     played = weights > slacks
-    return played[: len(rows)], played[len(rows) :]
+    return played[: len(excess)], played[len(excess) :]
 
 
-def balancing_scales(matrix: Matrix) -> tuple[Vector, Vector]:
-    """Factors for the rows and the columns that bring the largest entry of each near 1.
+def balanced(matrix: Matrix, noise: float) -> tuple[Matrix, Vector, float]:
+    """The matrix with entries up to about 1, the factors on its rows, and its noise at that scale.
 
-    Where the value is zero they change no support, and keep a huge penalty from hiding the rest.
+    Rows and columns with more than a modest entry are scaled down. Where the value is zero that
+    changes no support, and keeps a huge penalty from hiding the rest.
     """
+    matrix = np.where(np.abs(matrix) > 2 * noise, matrix, 0.0)
+    rows, cols = np.ones(matrix.shape[0]), np.ones(matrix.shape[1])
+    if not matrix.any():
+        return matrix, rows, 0.0
     sizes = np.abs(matrix)
-    rows, cols = np.ones(sizes.shape[0]), np.ones(sizes.shape[1])
+    modest = float(np.quantile(sizes[sizes > 0], 0.1, method="lower"))
+    unit = max(modest, 1e6 * noise, 1e-100 * sizes.max())
+    sizes /= unit
     for _ in range(_BALANCING_SWEEPS):
-        by_row, by_col = (
-            1 / np.sqrt(np.where(largest > 0, largest, 1.0))
-            for largest in (sizes.max(axis=1, initial=0), sizes.max(axis=0, initial=0))
-        )
+        by_row, by_col = (np.maximum(sizes.max(axis=axis), 1) ** -0.5 for axis in (1, 0))
         sizes *= by_row[:, None] * by_col
         rows, cols = rows * by_row, cols * by_col
-    for factors, used in ((rows, sizes.any(axis=1)), (cols, sizes.any(axis=0))):
-        if used.any():  # a line of zeros has no scale of its own
-            factors[~used] = factors[used].max()
-    return rows, cols
+    loudest = rows[sizes.any(axis=1)].max(), cols[sizes.any(axis=0)].max()
+    return (
+        np.copysign(sizes, matrix),
+        np.minimum(rows, loudest[0]),
+        noise / unit * math.prod(loudest),
+    )
 
 
 def step_to_boundary(point: Vector, direction: Vector) -> float:

@@ -54,15 +54,20 @@ def _read_log(
     ]
     if options.header is not None or named or names_a_winner(records.names):
         return to_matches(records, players, winner)
-    headed = to_matches(records, players, winner) if len(records) else None
-    names = [(name,) for name in records.names or ()]
-    if headed and not set(headed.labels) & set(records.names or ()):
-        try:
-            if not to_matches(_Columns(None, names), players, winner):
-                return headed
-        except InputError:
-            return headed
+    first_line = records.names or []
+    if not _is_match(first_line, players, winner):
+        matches = to_matches(records, players, winner) if len(records) else None
+        # A first line that names a player is a match with a fault, which must be reported.
+        if matches is None or set(matches.labels).isdisjoint(first_line):
+            return matches
     return to_matches(to_records(sheet, replace(options, header=False)), players, winner)
+
+
+def _is_match(line: Sequence[str], players: Sequence[Any] | None, winner: Any) -> bool:
+    try:
+        return bool(to_matches(_Columns(None, [(cell,) for cell in line]), players, winner))
+    except InputError:
+        return False
 
 
 def as_results(

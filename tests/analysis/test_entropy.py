@@ -7,7 +7,7 @@ from scipy.linalg import null_space
 from scipy.optimize import linprog
 
 from mwgames import InputError, solve
-from mwgames.analysis import entropy
+from mwgames.analysis import spreading
 from mwgames.analysis.entropy import max_entropy
 
 
@@ -101,6 +101,25 @@ def test_a_huge_penalty_hides_no_tie():
     assert s.col_strategy == pytest.approx([1 / 3] * 3, abs=1e-9)
 
 
+def test_a_penalty_that_a_binding_column_can_inflict():
+    # The value is 0. The last column holds x₂ near zero, and the second asks for x₀ ≥ 3 x₁.
+    s = max_entropy([[0, 1, 0], [0, -3, 1], [0, 0, -1e9], [0, 0, 0]])
+    assert s.converged and s.col_strategy.tolist() == [1, 0, 0]
+    weight = 0.75**-0.75 * 0.25**-0.25  # e to the entropy of the first two rows' mixture
+    assert s.row_strategy * (1 + weight) == pytest.approx(
+        [0.75 * weight, 0.25 * weight, 0, 1], abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_columns_of_very_different_sizes(seed):
+    # Where the value is zero, rescaling a column leaves the row player's optimal strategies alone.
+    A = degenerate(5 * seed, most=14)
+    s = max_entropy(A * 10.0 ** np.random.default_rng(seed).integers(-2, 3, len(A)))
+    assert s.converged
+    assert s.row_strategy == pytest.approx(max_entropy(A).row_strategy, abs=1e-7)
+
+
 @pytest.mark.parametrize("worse", [1e-4, 1e-7, 1e-9])
 def test_a_near_tie_is_no_tie(worse):
     s = max_entropy([[1, -1], [1 - worse, -1 - worse], [-1, 1]])
@@ -137,7 +156,7 @@ def test_an_unfinished_search_claims_no_maximum(monkeypatch, stop, outcome):
     def stopped(*args):
         raise stop
 
-    monkeypatch.setattr(entropy, "most_even", stopped)
+    monkeypatch.setattr(spreading, "most_even", stopped)
     s = max_entropy([[1, -1], [1, -1], [-1, 1]])
     assert s.outcome == outcome and not s.converged and s.method != "max-entropy"
     assert s.lower <= 1e-12 and s.upper >= -1e-12
