@@ -19,7 +19,7 @@ from mwgames.readers.verdicts import (
 )
 from mwgames.text import counted, printable
 
-_WINNER_HEADERS = ("winner", "victor", "wonby", "whowon")
+_WINNER_HEADERS = ("winner", "wonby", "whowon")
 _RESULT_HEADERS = ("result", "outcome", "score", "win", "won", "ftr")  # or a long table's payoffs
 _WIDEST_GUESSED = 12
 
@@ -69,6 +69,8 @@ def to_matches(
     sides = _player_columns(lines, verdict, players, certain)
     if sides is None:
         return None
+    if not certain and lines.is_numeric(verdict) and len(set(map(lines.is_numeric, sides))) > 1:
+        return None  # labels beside numbers
     texts, (first, second, word) = lines.codes(*sides, verdict)
     headers = [lines.names[k] if lines.names else "" for k in (*sides, verdict)]
     seen = np.full(len(texts), 2 * len(first))

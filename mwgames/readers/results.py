@@ -28,7 +28,7 @@ def read_results(
 ) -> Grid | Matches:
     """Read a file as a log if it looks like one, and otherwise as a table."""
     sheet = read_sheet(source, options)
-    maybe_log = not (tasks or options.long or options.payoff)
+    maybe_log = not (tasks or options.long is not None or options.payoff)
     if maybe_log and (matches := _read_log(sheet, options, players, winner)):
         return matches
     table = to_table(sheet, options)
@@ -168,7 +168,7 @@ class _Columns:
 def _text(cell: Any) -> str:
     if isinstance(cell, float):  # a column of whole numbers with a blank in it
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None or str(cell) == "<NA>" else str(cell).strip()
 
 
 def _as_lines(given: Any) -> _Columns | None:

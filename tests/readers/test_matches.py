@@ -105,7 +105,7 @@ def test_bad_logs(read, text, message):
 
 
 @pytest.mark.parametrize(
-    "text", [",a,b\na,0,1\nb,-1,0\n", "player,opponent,score\na,b,0.7\nb,c,0.6\na,c,0.8\n"]
+    "text", [",a,Win\na,0,1\nWin,-1,0\n", "player,opponent,score\na,b,0.7\nb,c,0.6\na,c,0.8\n"]
 )
 def test_tables_are_no_logs(read, text):
     assert isinstance(read(text), Grid)
