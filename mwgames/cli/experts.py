@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import Json, print_json
+from mwgames.cli.shared import Json, check_outputs, print_json
 from mwgames.errors import InputError
 from mwgames.files import write_csv
 from mwgames.readers.options import ReadOptions
@@ -72,7 +72,7 @@ def experts(
     from mwgames.report.experts_steps import steps_json, steps_report
     from mwgames.report.terminal import show
 
-    _check_outputs(plot, output, [file, outcomes])
+    check_outputs([file, outcomes], output, plot=plot)
     given = {"beta": _fraction(beta), "tie": tie, "loss": loss, "eta": eta, "horizon": horizon}
     given |= {"loss_range": loss_range, "alpha": alpha, "seed": seed}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -105,15 +105,6 @@ def experts(
         print_json(report.experts_json(lesson) | ({"steps": steps_json(lesson)} if steps else {}))
     else:
         show([*(steps_report(lesson) if steps else []), *report.experts_report(lesson)])
-
-
-def _check_outputs(plot: Path | None, output: Path | None, inputs: list[str | None]) -> None:
-    if plot is not None:
-        from mwgames.report.figures import figure_format
-
-        figure_format(plot)
-    if output is not None and output.resolve() in [Path(name).resolve() for name in inputs if name]:
-        raise InputError(f"--output would overwrite the input, {output}. Choose another name.")
 
 
 def _fraction(text: str | None) -> Fraction | float | None:

@@ -56,7 +56,7 @@ class Perceptron(Classifier):
         reason = f"not separated after {self.max_epochs} epochs; raise max_epochs or rescale them"
         while self.epochs_ < self.max_epochs and not self.converged_:
             if self.epochs_ == _PATIENCE and not self._may_be_separable(X, signs):
-                reason = "not linearly separable, so the perceptron would never stop"
+                reason = "not linearly separable: no margin reaches 1e-7 of the features' range"
                 break
             self.converged_ = self._epoch(signed) == 0
         if not self.converged_:

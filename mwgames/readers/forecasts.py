@@ -56,7 +56,8 @@ def read_rounds(
     in_words = target is not None and _in_words(target, chosen)
     if experts is None:
         chosen = _advisers(chosen, target) if target and in_words else _forecasters(chosen, target)
-        if skipped := [column.name for column in others if column not in chosen]:
+        taken = set(chosen)
+        if skipped := [column.name for column in others if column not in taken]:
             listed = ", ".join(skipped[:8]) + ", …" * (len(skipped) > 8)
             notes.append(f"Not taken as experts: {listed}. --experts names the columns to take.")
     if not chosen:
