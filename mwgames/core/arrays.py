@@ -34,7 +34,7 @@ def to_numpy(array: Array) -> Vector:
             array = xp.astype(array, xp.float32)  # NumPy has no bfloat16
         # CuPy and PyTorch refuse to leave the GPU unless asked in their own words.
         array = array.get() if hasattr(array, "get") else array
-        array = array.cpu() if hasattr(array, "cpu") else array
+        array = np.from_dlpack(array.cpu() if hasattr(array, "cpu") else array, device="cpu")
     return np.asarray(array, dtype=np.float64)
 
 

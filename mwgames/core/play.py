@@ -31,7 +31,7 @@ def self_play(
     """
     while True:
         x, y = rows.strategy, cols.strategy
-        col_payoffs = x @ payoffs
+        col_payoffs = payoffs.__rmatmul__(x)  # x @ A, but a GPU's x would not hand over to A
         cols.observe(-col_payoffs)
         if alternate:
             y = cols.strategy

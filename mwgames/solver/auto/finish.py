@@ -1,10 +1,11 @@
 """From a rough answer to a precise one, on payoffs that are in memory."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 
-from mwgames.core.arrays import Indices, Matrix, Vector, uniform
+from mwgames.core.arrays import Indices, Matrix, Vector
 from mwgames.core.certificate import Certificate, certify
 from mwgames.core.payoffs.dense import Dense, submatrix
 from mwgames.core.referee import Referee
@@ -13,13 +14,14 @@ from mwgames.solver.auto.simplex import Simplex
 from mwgames.solver.judging import strict_tolerance
 
 _DUST = 1e-14  # a probability this small is nearly always the rounding error of a zero
-_EXACT_CELLS = 2500
+_RETRIES = 6
+_EXACT_CELLS = 40_000
 
 
 def finish(payoffs: Matrix, x: Vector, y: Vector, referee: Referee) -> None:
     """Pivot if that will be quick, and take Newton steps first if not. Retry until it is proved."""
     m, n = payoffs.shape
-    simplex, plenty = Simplex(payoffs, referee.count), 50 * (m + n)
+    simplex, plenty = Simplex(payoffs, referee.count), 20 * (m + n)
     start = certify(payoffs, x / x.sum(), y / y.sum())
     rows, cols = _contenders(start)
     referee.phase = "simplex"
@@ -34,17 +36,17 @@ def finish(payoffs: Matrix, x: Vector, y: Vector, referee: Referee) -> None:
         referee.phase = "simplex"
         vertex = simplex.solve(start, most=plenty, trusted=True)
     # Each retry builds its tableau afresh from the payoffs, at the scale of the gap that is left.
-    for _ in range(4):
+    for retry in range(_RETRIES):
         if vertex is not None:
             referee.submit(*(np.where(strategy > _DUST, strategy, 0) for strategy in vertex))
             start = referee.submit(*vertex)
+        elif retry:
+            break
         vertex = simplex.solve(start, most=plenty, trusted=True, careful=True)
-    if referee.best.gap <= strict_tolerance(Dense(payoffs), referee.best, share=0):
-        return  # the tolerance asked for is below the rounding error of the certificate itself
-    if m * n <= _EXACT_CELLS:
+    # A tolerance below the rounding error of the certificate itself is past all help.
+    rounding = strict_tolerance(Dense(payoffs), referee.submit(start.x, start.y), share=0)
+    if m * n <= _EXACT_CELLS and referee.best.gap > rounding:
         _exact(payoffs, referee)
-    else:  # near ties can defeat pivoting, but an interior-point method does not notice them
-        _newton_to_the_end(payoffs, referee)
 
 
 def _contenders(start: Certificate) -> tuple[Indices, Indices]:
@@ -73,22 +75,14 @@ def _newton(
     return referee.submit(x, y)
 
 
-def _newton_to_the_end(payoffs: Matrix, referee: Referee) -> None:
-    from mwgames.solver.auto.newton import newton_steps
-
-    referee.phase = "interior point"
-    referee.count()
-    for x, y, _, _ in newton_steps(payoffs, *map(uniform, payoffs.shape), shed=False):
-        referee.submit(x, y)
-        referee.count()
-
-
 def _exact(payoffs: Matrix, referee: Referee) -> None:
     from mwgames.solver.exact_pivoting import equilibrium
+    from mwgames.solver.exact_tableau import TooHard
 
     referee.phase = "exact pivoting"
     referee.count()
     cells = [[Fraction(cell) for cell in row] for row in payoffs.tolist()]
     guess = (np.flatnonzero(strategy).tolist() for strategy in (referee.best.x, referee.best.y))
-    _, x, y = equilibrium(cells, *guess)
-    referee.submit(np.array(x, dtype=float), np.array(y, dtype=float))
+    with suppress(TooHard):
+        _, x, y = equilibrium(cells, *guess)
+        referee.submit(np.array(x, dtype=float), np.array(y, dtype=float))

@@ -21,12 +21,12 @@ LOG=[]
 
 
 def newton_steps(
-    payoffs: Matrix, x: Vector, y: Vector, shed: bool = True
+    payoffs: Matrix, x: Vector, y: Vector
 ) -> Iterator[tuple[Vector, Vector, float, bool]]:
     """After each step, yield both strategies and the gap that they have among the moves kept."""
     m, n = payoffs.shape
     if m > n:  # each step factors a matrix as large as the row player's side
-        yield from ((x, y, *rest) for y, x, *rest in newton_steps(np.negative(payoffs.T, order="C"), y, x, shed))
+        yield from ((x, y, *rest) for y, x, *rest in newton_steps(np.negative(payoffs.T, order="C"), y, x))
         return
     row_payoffs, col_payoffs = _times(payoffs, y), _times(payoffs.T, x)
     lower, upper = col_payoffs.min(), row_payoffs.max()
@@ -59,7 +59,7 @@ def newton_steps(
         full = np.zeros(sum(shape))
         full[kept] = np.where((fading > .5) & (weights < 1e-3 * typical), 0, weights)
         yield full[: shape[0]], full[shape[0] :], unit * (weights @ slacks) / x.sum() / y.sum(), np.count_nonzero((fading > .1) & (fading < .9)) <= P_['und']*m
-        if shed and unplayed.mean() > 0.04:
+        if unplayed.mean() > 0.04:
             rows, cols = np.flatnonzero(~unplayed[:m]), np.flatnonzero(~unplayed[m:])
             P, m = submatrix(P, rows, cols), len(rows)
             kept, weights, slacks = kept[~unplayed], weights[~unplayed], slacks[~unplayed]

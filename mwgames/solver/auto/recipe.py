@@ -38,7 +38,7 @@ def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
     space = payoffs.exact_workspace() if brief else payoffs.quick_workspace()
     rounds = hedge_rounds(space, m, n)
     if referee.budget.fixed_rounds:
-        learn(rounds, referee, power=2)
+        learn(rounds, referee, power=2, sparing=not in_memory)
     first, opening = _open(rounds, referee)
     if brief:
         likely = (np.where(side >= side.mean() * 0.999, side, 0) for side in opening[:2])

@@ -10,7 +10,6 @@ from mwgames.core.certificate import Certificate, certify
 from mwgames.solver.auto.tableau import Tableau
 
 _NOISE = 1e-12  # a negative value this small, for its kind, is only rounding
-_LEEWAY = 100
 
 
 @dataclass
@@ -86,21 +85,20 @@ class Simplex:
             if not urgency[k] < 0:
                 return True
             self.count()
-            if true[k] > -_LEEWAY * noise[k]:  # near the noise, pivots may go round in circles
+            if true[k] > -100 * noise[k]:  # near the noise, pivots may go round in circles
                 noise, noises = 1.1 * noise, 1.1 * noises
             step = -perturbed[k] / true[k]
             perturbed += step * true  # value k is now zero, and would turn negative next
             weight += step
-            # Its partner is the unknown on the other side that would reach zero first. A little
-            # extra room for each keeps a tiny, unstable pivot from winning a near tie.
-            room = np.maximum(perturbed, (_LEEWAY * weight) * noise)
+            np.maximum(perturbed, weight * noise, out=perturbed)
+            # Its partner is the unknown on the other side that would reach zero first.
             if k < m:
                 r, row = k, tableau.row(k)
-                c = int((row / room[m:]).argmin())
+                c = int((row / perturbed[m:]).argmin())
                 column = tableau.column(c)
             else:
                 c, column = k - m, tableau.column(k - m)
-                r = int((column / room[:m]).argmax())
+                r = int((column / perturbed[:m]).argmax())
                 row = tableau.row(r)
             perturbed[k] = 0
             tableau.pivot(r, c, row, column)

@@ -1,0 +1,150 @@
+"""The default method against the fastest peer of each kind of game.
+
+python -m benchmarks.solve [PART ...] [--sizes N ...] [--figure FILE]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+
+import mwgames
+from benchmarks import race
+from benchmarks.families import FAMILIES
+from benchmarks.measure import best_time, peak_memory, print_table
+from benchmarks.other_families import OTHER_FAMILIES
+from benchmarks.peers import PEERS, gap, highs
+
+SHARES = (1e-8, 1e-4)
+SEED = 2027
+SCRIPT = """import sys, numpy as np
+from scipy.optimize import linprog
+A = np.loadtxt(sys.argv[1], delimiter=",")
+m, n = A.shape
+print(linprog(np.r_[np.zeros(m), -1], np.c_[-A.T, np.ones(n)], np.zeros(n),
+              [np.r_[np.ones(m), 0]], [1], [(0, None)] * m + [(None, None)]).x)
+"""
+
+
+def ours(A: np.ndarray, tol: float) -> tuple[float, float]:
+    """Our time, and the gap recomputed independently."""
+    seconds, solution = best_time(partial(mwgames.solve, A, tol=tol), 5, 0.5)
+    return seconds, gap(A, solution.row_strategy, solution.col_strategy)
+
+
+def family_rows(families: dict, n: int) -> Iterator[list]:
+    ratios: list[list[float]] = [[] for _ in SHARES]
+    for name, family in families.items():
+        A = family(n, np.random.default_rng(SEED))
+        tolerances = [share * np.ptp(A) for share in SHARES]
+        row: list = [name]
+        peers = race.fastest_peers(A, tolerances)
+        for tol, (peer, theirs), column in zip(tolerances, peers, ratios, strict=True):
+            seconds, error = ours(A, tol)
+            assert error <= tol, f"{name}: gap {error} above {tol}"
+            column.append(theirs / seconds)
+            row += [f"{1e3 * seconds:.1f}", f"{peer} {1e3 * theirs:.0f}", f"{column[-1]:.1f}×"]
+        assert mwgames.solve(A).converged, f"{name} does not converge by default"
+        yield [*row, f"{peak_memory(partial(mwgames.solve, A)) / A.nbytes:.1f}×"]
+    means = (["", "", f"**{geometric_mean(column):.1f}×**"] for column in ratios)
+    yield ["geometric mean", *(cell for mean in means for cell in mean), ""]
+
+
+def family_tables(families: dict, sizes: list[int]) -> None:
+    for n in sizes:
+        heads = ([f"To {share:.0e}: ms", "Fastest peer, ms", "Ratio"] for share in SHARES)
+        columns = [f"n = {n}", *(cell for head in heads for cell in head), "Memory"]
+        print_table(columns, family_rows(families, n))
+
+
+def small_rows() -> Iterator[list]:
+    for n in (3, 10, 30, 100):
+        games = np.random.default_rng(SEED).uniform(-1, 1, (40, n, n))
+        solvers = mwgames.solve, highs, partial(PEERS["quantecon"], tol=0)
+        runs = (partial(lambda solver, games: list(map(solver, games)), s, games) for s in solvers)
+        mine, linprog, compiled = (1e3 * best_time(run, 5)[0] / len(games) for run in runs)
+        yield [n, mine, linprog, f"{linprog / mine:.1f}×", compiled]
+
+
+def command_rows() -> Iterator[list]:
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "game.csv")
+        np.savetxt(path, np.random.default_rng(SEED).integers(-9, 10, (5, 5)), "%d", ",")
+
+        def seconds(*args: object) -> float:
+            command = [sys.executable, *map(str, args)]
+            run = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+            return best_time(run, 12, 10)[0]
+
+        script = seconds("-c", SCRIPT, path)
+        for flags in (["--no-lp"], []):
+            mine = seconds("-m", "mwgames", "solve", path, *flags)
+            yield [" ".join(["solve", *flags]), 1e3 * mine, 1e3 * script, f"{script / mine:.2f}×"]
+
+
+def hedge_row(n: int, rounds: int = 2000) -> list:
+    A = np.random.default_rng(SEED).uniform(-1, 1, (n, n))
+    x = np.full(n, 1 / n)
+    products = best_time(lambda: [(A @ x, x @ A) and None for _ in range(rounds)], 5, 3)[0]
+    played = best_time(partial(mwgames.solve, A, "hedge", rounds=rounds), 5, 3)[0]
+    return [n, 1e6 * played / rounds, 1e6 * products / rounds, f"{played / products:.2f}×"]
+
+
+def draw(path: Path, n: int, limit: float = 2.0) -> None:
+    """Time against gap for everyone, on every family."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(12, 5.4), dpi=90, layout="constrained")
+    panels = figure.subplots(2, 5, sharex=True, sharey=True)
+    for axes, (name, family) in zip(panels.flat, FAMILIES.items(), strict=True):
+        A = family(n, np.random.default_rng(SEED))
+        tolerances = np.ptp(A) * np.array([1e-2, 1e-4, 1e-8])
+        for who in ("mwgames", *PEERS):
+            asked = tolerances if who in ("mwgames", *race.USES_TOLERANCE) else tolerances[-1:]
+            run = ours if who == "mwgames" else partial(race.timed_peer, who, limit=limit)
+            seconds, errors = np.array([run(A, tol) for tol in asked]).T
+            style = {"color": "black", "linewidth": 2} if who == "mwgames" else {}
+            axes.loglog(seconds, np.maximum(errors / np.ptp(A), 1e-12), "o-", label=who, **style)
+        axes.set_title(name)
+        axes.grid(alpha=0.3)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=6)
+    figure.supxlabel(f"seconds at n = {n} (runs of more than {limit:g} s are left out)")
+    figure.supylabel("gap ÷ payoff range (floored at 1e-12)")
+    figure.savefig(path)
+    print(f"\nTime against gap is drawn in {path}.")
+
+
+def main() -> None:
+    parts = ["families", "others", "small", "command", "hedge", "figure"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1000, 2000])
+    parser.add_argument("--figure", type=Path, default=Path("time-against-gap.png"))
+    options = parser.parse_args()
+    chosen = options.parts or parts
+    race.warm_up()
+    if "families" in chosen:
+        family_tables(FAMILIES, options.sizes)
+    if "others" in chosen:
+        family_tables(OTHER_FAMILIES, options.sizes)
+    if "figure" in chosen:
+        draw(options.figure, options.sizes[0] // 2)
+    if "small" in chosen:
+        print_table(["Moves", "Ours, ms", "linprog, ms", "Ratio", "QuantEcon, ms"], small_rows())
+    if "command" in chosen:
+        print_table(["5 × 5 file", "Ours, ms", "Script, ms", "Ratio"], command_rows())
+    if "hedge" in chosen:
+        columns = ["Textbook Hedge, n", "Round, µs", "Two products, µs", "Cost"]
+        print_table(columns, [hedge_row(options.sizes[0])])
+
+
+if __name__ == "__main__":
+    main()
