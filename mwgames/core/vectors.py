@@ -13,9 +13,7 @@ from mwgames.text import number
 SMALLEST, LARGEST = 1e-60, 1e60
 
 
-def amounts(
-    values: Any, name: str, place: Callable[[int], str], size: int | None = None
-) -> Vector:
+def amounts(values: Any, name: str, place: Callable[[int], str], size: int | None = None) -> Vector:
     """Finite, non-negative numbers. Given their `size`, one number stands for them all."""
     try:
         if np.iscomplexobj(values):

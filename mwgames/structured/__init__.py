@@ -1,0 +1,1 @@
+"""Games too large to write down, solved through best responses."""

@@ -1,0 +1,114 @@
+"""Maximum flow and maximum concurrent flow.
+
+Give the traffic game one inspector, no lengths, and a fine of 1 / capacity on each edge. Its value
+is the least congestion at which all trips can be routed, and the most that fits is its inverse.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mwgames.core.arrays import Vector
+from mwgames.core.network import Network, Trips, as_network, as_trips, one_trip
+from mwgames.core.referee import Progress, Referee, TracePoint
+from mwgames.core.vectors import amounts
+from mwgames.errors import InputError
+from mwgames.structured.cuts import solve_max_flow
+from mwgames.structured.inspection import Routed
+from mwgames.structured.ratio import ratio_referee
+from mwgames.structured.routing_finish import solve_traffic
+from mwgames.structured.traffic import Traffic
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Flow(Routed):
+    """A feasible flow of value `lower`, and prices which prove that none exceeds `upper`.
+
+    At these `prices` every trip's cheapest route, times its demand, adds up to 1; and the whole
+    network, Σ capacity × price, costs `upper`. `trips` holds the amounts that are sent.
+    """
+
+    prices: Vector
+
+    @cached_property
+    def flow(self) -> Vector:
+        """The flow on each edge: on an undirected one, in both directions together."""
+        return self.loads
+
+    def __repr__(self) -> str:
+        return f"Flow on {self.network}: {self._headline()}"
+
+
+def max_flow(
+    graph: Any,
+    source: Any,
+    target: Any,
+    *,
+    capacity: str = "capacity",
+    ratio: float = 1.01,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Flow:
+    """The most that can flow from source to target, to within `ratio`.
+
+    graph: a networkx graph with the edge attribute `capacity`, a list of directed edges
+        (u, v, capacity), or `load_network`'s result.
+    """
+    network = as_network(graph, "capacity", capacity)
+    trip = one_trip(network, source, target)
+    return _solve(solve_max_flow, network, trip, ratio, time_limit, progress)
+
+
+def max_concurrent_flow(
+    graph: Any,
+    trips: Any,
+    *,
+    capacity: str = "capacity",
+    ratio: float = 1.01,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+) -> Flow:
+    """The largest multiple of all trips (source, target, demand) that fits at once."""
+    network = as_network(graph, "capacity", capacity)
+    return _solve(solve_traffic, network, as_trips(network, trips), ratio, time_limit, progress)
+
+
+def _solve(
+    method: Callable[[Traffic, Referee], None],
+    network: Network,
+    trips: Trips,
+    ratio: float,
+    time_limit: float | None,
+    progress: Progress | None,
+) -> Flow:
+    if network.capacity is None:
+        raise InputError("The network has no capacities. Give it a column named capacity.")
+    capacity = amounts(network.capacity, "capacity", network.describe, len(network.tail))
+    fine = np.divide(1, capacity, out=np.zeros(len(capacity)), where=capacity > 0)
+    game = Traffic(network, trips, np.zeros(len(fine)), fine, patrols=1)
+    report = progress and (lambda point: progress(_inverted(point)))
+    referee = ratio_referee(game.judge, ratio, time_limit, report)
+    with referee.running():
+        method(game, referee)
+    best: Any = referee.best
+    # A closed edge is free to price, and so dear that no route gains by it.
+    prices = np.where(capacity > 0, fine * best.x / best.guaranteed, 1 / trips.demand.min())
+    return Flow(
+        lower=1 / best.upper,
+        upper=1 / best.lower,
+        tol=(ratio - 1) / best.upper,
+        rounds=referee.rounds,
+        outcome=referee.outcome,
+        trace=tuple(map(_inverted, referee.trace)),
+        network=network,
+        trips=trips._replace(demand=trips.demand / best.upper),
+        assignment=best.y,
+        prices=prices,
+    )
+
+
+def _inverted(point: TracePoint) -> TracePoint:
+    return point._replace(lower=1 / point.upper, upper=1 / point.lower)
