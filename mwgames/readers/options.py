@@ -41,3 +41,22 @@ class ReadOptions:
         for name in ("header", "labels", "margins", "long"):
             if getattr(self, name) not in (None, True, False):
                 raise InputError(f"{name} must be True, False or None.")
+
+
+def choose_sheet(
+    file: str, names: list[str], tables: list[str], wanted: str | int | None, noun: str
+) -> str:
+    """The sheet or array that is wanted, by name or number; if none is, the only table."""
+    listed = ", ".join((names if wanted is not None else tables or names)[:20])
+    if wanted is None:
+        if len(tables) == 1 or len(names) == 1:
+            return (tables or names)[0]
+        problem = f"has several {noun}s ({listed})" if names else f"has no {noun}"
+        raise InputError(f"{file} {problem}. Choose one with --sheet.")
+    text = str(wanted)
+    found = [name for name in names if name == text]
+    found += [name for name in names if name.casefold() == text.casefold()]
+    found += [name for k, name in enumerate(names) if str(k + 1) == text]
+    if not found:
+        raise InputError(f"{file} has no {noun} {wanted!r}. Give --sheet one of: {listed}.")
+    return found[0]

@@ -1,30 +1,30 @@
-"""A labelled table of numbers."""
+"""A sheet as a labelled table, and a table as a game."""
 
-from dataclasses import dataclass
+from fractions import Fraction
 
-import numpy as np
-
-from mwgames.core.arrays import Matrix
-from mwgames.readers.numbers import exact
+from mwgames.core.game import Game
+from mwgames.readers.blanks import fill_blanks
+from mwgames.readers.labelled import Table
+from mwgames.readers.lines import Sheet
+from mwgames.readers.matchups import read_matchups
 from mwgames.readers.options import ReadOptions
-from mwgames.readers.sheet import Sheet
-
-
-@dataclass(eq=False)
-class Table:
-    values: Matrix  # NaN where blank; `fill` is not applied
-    row_labels: list[str]  # empty where the file has none
-    col_labels: list[str]
-    notes: list[str]
-
-    def place(self, i: int, j: int) -> str:
-        return f"row {i + 1}, column {j + 1}"
+from mwgames.readers.sheet import read_any
+from mwgames.readers.source import Location, memory_reported
+from mwgames.readers.wide import read_wide
 
 
 def to_table(sheet: Sheet, options: ReadOptions) -> Table:
-    rows = sheet.rows
-    top = int(exact(rows[0][-1]) is None or not rows[0][0])
-    left = int(exact(rows[-1][0]) is None or not rows[0][0])
-    values = np.array([[exact(c) for c in row[left:]] for row in rows[top:]], dtype=float)
-    row_labels = [row[0] for row in rows[top:]] if left else []
-    return Table(values, row_labels, rows[0][-values.shape[1] :] if top else [], [])
+    """The sheet's numbers, whether it has a line for each move or for each match-up."""
+    with memory_reported(sheet.name):
+        return read_matchups(sheet, options) or read_wide(sheet, options)
+
+
+def load_game(source: Location, options: ReadOptions) -> Game:
+    """The game in a file of any format."""
+    found = read_any(source, options)
+    if isinstance(found, Game):
+        return found
+    table = to_table(found, options)
+    notes = table.notes + fill_blanks(table.values, options, table.place)
+    blank, labels = Fraction(str(options.fill or 0)), (table.row_labels, table.col_labels)
+    return Game(table.values, *labels, notes, lambda: table.fractions(blank))

@@ -1,0 +1,128 @@
+"""Which lines of a sheet are the table, and which are titles and footnotes."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mwgames.core.arrays import Indices
+from mwgames.errors import InputError
+from mwgames.readers.cells import SPACES
+from mwgames.readers.numbers import BLANK, FAULTY, NUMBER, PAIR, TEXT, complaint, holds_many_payoffs
+from mwgames.readers.scan import Scan
+
+
+def is_payoff(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+    return (kinds == NUMBER) | (kinds == PAIR)
+
+
+def reads_as_title(words: list[str], set_apart: bool) -> bool:
+    """Between spaces, a title may have as many words as the table has columns."""
+    rest = " ".join(words[1:])
+    about_a_table = re.search(
+        r"(?i)(^| )(game|matrix|payoffs?|table|the|of|for|vs)\b(?![-_])", rest
+    )
+    return bool(about_a_table or (set_apart and words[0].istitle() and rest.islower()))
+
+
+class _Lines:
+    """Counts for each line that holds something. `k` numbers these lines, not the sheet's."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        filled = scan.kinds != BLANK
+        self.rows = rows = np.flatnonzero(filled.any(axis=1))
+        if not len(rows):
+            raise InputError(f"{scan.sheet.name} is empty: it holds no table.")
+        self.last = (filled.shape[1] - 1 - filled[:, ::-1].argmax(axis=1))[rows]
+        self.opens_with_text = scan.kinds[rows, filled.argmax(axis=1)[rows]] == TEXT
+        self.numbers = is_payoff(scan.kinds).sum(axis=1, dtype=np.int32)[rows]
+        self.words = (scan.kinds == TEXT).sum(axis=1, dtype=np.int32)[rows]
+        if not self.numbers.any():
+            raise _no_numbers(scan, int(rows[-1]), int(self.last[-1]))
+        # Lines of payoffs hold no word but a label. Most of them end in the column `right`.
+        self.plain = (self.numbers > 0) & (self.words == self.opens_with_text)
+        if 2 * self.plain.sum() < (self.numbers > self.words).sum() or not self.plain.any():
+            self.plain = self.numbers > 0
+        ends = np.sort(self.last[self.plain])
+        self.right = int(ends[len(ends) // 2])
+        self.anchor = int((self.plain & (self.last >= self.right)).argmax())
+        self.spaced = scan.sheet.separator == SPACES
+
+    def set_apart(self, k: int) -> bool:
+        """Whether an empty line or a comment lies between line k and the next."""
+        return bool(self.rows[k + 1] > self.rows[k] + 1)
+
+    def could_head(self, k: int) -> bool:
+        """Whether line k is mostly words, over the columns of payoffs."""
+        if self.words[k] <= self.numbers[k] or self.plain[k] or self.last[k] < self.right - 1:
+            return False
+        if self.words[k] + self.numbers[k] == 1:
+            return bool(self.last[k] == self.right and self.numbers[self.anchor] == 1)
+        if not self.spaced:
+            return True
+        words = self.scan.sheet.cells(int(self.rows[k]))
+        return bool(self.last[k] <= self.right) and not reads_as_title(words, self.set_apart(k))
+
+    def names_enough(self, k: int) -> bool:
+        """Unlike a line of units or of group names, a header tells the columns apart."""
+        names = set(self.scan.sheet.cells(int(self.rows[k]))) - {""}
+        return bool(len(names) >= self.numbers[self.anchor] - (not self.words[self.anchor]))
+
+    def is_title(self, k: int) -> bool:
+        """Whether line k, above a table that has no header of words, cannot be one of its rows."""
+        if not self.opens_with_text[k]:
+            return False
+        if not self.numbers[k]:
+            return bool(self.last[k] < self.right or self.spaced or self.set_apart(k))
+        prose = self.words[k] > 1 or not self.opens_with_text[self.anchor] or self.set_apart(k)
+        return bool(prose and self.last[k] != self.right and (self.spaced or self.set_apart(k)))
+
+    def first(self) -> int:
+        heads = [k for k in range(max(self.anchor - 1000, 0), self.anchor) if self.could_head(k)]
+        if heads:
+            return next((k for k in reversed(heads) if self.names_enough(k)), heads[-1])
+        # Nothing below a line of the table is a title.
+        return next((k for k in range(self.anchor) if not self.is_title(k)), self.anchor)
+
+    def stop(self, first: int) -> int:
+        """Footnotes follow the last payoffs: words that are set apart, or read as a sentence."""
+        end = int(np.flatnonzero(self.plain & (self.last >= self.right))[-1]) + 1
+        names = set(self.scan.sheet.cells(int(self.rows[first])))
+        stop = len(self.rows)
+        for k in reversed(range(end, len(self.rows))):
+            cells = [cell for cell in self.scan.sheet.cells(int(self.rows[k])) if cell]
+            wordy = self.words[k] > self.numbers[k] and self.opens_with_text[k]
+            fits = self.last[k] == self.right and len(cells) > 1 and self.words[k] < 4
+            if not wordy or fits or cells[0] in names or not re.search(r"[^\W\d]", cells[0]):
+                break
+            sentence = self.words[k] + self.numbers[k] == 1 and re.search(r": | .* ", cells[0])
+            if self.set_apart(k - 1) or sentence or cells[0].endswith(":"):
+                stop = k
+        return stop
+
+
+def table_lines(scan: Scan) -> tuple[Indices, list[str]]:
+    """The sheet's lines that belong to the table, and notes on those that do not."""
+    lines = _Lines(scan)
+    first = lines.first()
+    stop = lines.stop(first)
+    notes = scan.sheet.skipped(lines.rows[:first].tolist(), "above the table")
+    notes += scan.sheet.skipped(lines.rows[stop:].tolist(), "below the table")
+    rows = lines.rows[first:stop]
+    within = sorted(set(range(rows[0], rows[-1])) - set(rows.tolist())) if _has_gaps(rows) else []
+    return rows, notes + scan.sheet.skipped(within, "within the table")
+
+
+def _has_gaps(rows: Indices) -> bool:
+    return bool(rows[-1] - rows[0] >= len(rows))
+
+
+def _no_numbers(scan: Scan, i: int, j: int) -> InputError:
+    cell = scan.sheet.cell(i, j)
+    if scan.kinds[i, j] == FAULTY or holds_many_payoffs(cell):
+        return InputError(f"{scan.sheet.place(i, j)}: {complaint(cell, scan.decimal)}")
+    return InputError(
+        f"{scan.sheet.name} holds no numbers: {scan.sheet.line_name(i)} ends in {cell[:40]!r}. "
+        "Write one payoff a cell, or give --separator."
+    )

@@ -1,0 +1,140 @@
+"""Where a table's payoffs and labels lie within its sheet."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mwgames.core.arrays import Indices
+from mwgames.errors import InputError
+from mwgames.readers.cells import SPACES, is_comment, split
+from mwgames.readers.extent import reads_as_title, table_lines
+from mwgames.readers.labels import Edge, find_labels
+from mwgames.readers.numbers import BLANK, NUMBER, TEXT, is_numeric
+from mwgames.readers.options import ReadOptions
+from mwgames.readers.scan import Scan
+from mwgames.text import counted
+
+
+@dataclass
+class Layout:
+    rows: Indices  # the sheet's lines and columns that hold payoffs
+    cols: Indices
+    row_labels: list[str] = field(default_factory=list)
+    col_labels: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def find_layout(scan: Scan, options: ReadOptions) -> Layout:
+    sheet = scan.sheet
+    rows, notes = table_lines(scan)
+    used = np.flatnonzero(scan.kinds[rows[0] : rows[-1] + 1].any(axis=0))
+    if options.labels is not False and _has_outer_column(scan, rows, used):
+        notes.append(f"skipped column {used[0] + 1}, left of the labels")
+        used = used[1:]
+    cornerless = options.header is not False and _lacks_corner(scan, rows, used, options)
+    header, labels = (True, True) if cornerless else find_labels(scan, rows, used, options)
+    cols = used[labels:]
+    if len(rows) == header or not len(cols):
+        raise InputError(f"{sheet.name} holds labels but no payoffs. Give --no-header --no-labels.")
+    if not header and sheet.separator != "\t":
+        cols = np.arange(cols[0], cols[-1] + 1)  # only a header can show that a gap is a spacer
+    layout = Layout(rows[header:], cols, notes=notes)
+    if labels:
+        layout.row_labels = [sheet.cell(i, used[0]) for i in layout.rows.tolist()]
+    if header:
+        names = sheet.cells(rows[0]) + [""] * (int(cols[-1]) + 1)
+        layout.col_labels = [names[j] for j in (used[:-1] if cornerless else cols).tolist()]
+    elif options.header is None:
+        _header_from_comment(scan, layout)
+    if header and (scan.kinds[rows[0], cols] == NUMBER).all(where=scan.kinds[rows[0], cols] > 0):
+        notes.append(f"took the numbers on {sheet.line_name(rows[0])} as labels")
+    _check_shape(scan, layout, header)
+    _check_comments(scan, layout)
+    return layout
+
+
+def _has_outer_column(scan: Scan, rows: Indices, cols: Indices) -> bool:
+    """Whether a player's name, or the index that pandas adds, stands left of the labels."""
+    if len(cols) < 3 or len(rows) < 3 or not Edge.of(scan, rows[1:], cols[1]).worded:
+        return False
+    outer = Edge.of(scan, rows, cols[0])
+    return outer.past(1).counts or outer.kinds[outer.kinds != BLANK].tolist() == [TEXT]
+
+
+def _lacks_corner(scan: Scan, rows: Indices, cols: Indices, options: ReadOptions) -> bool:
+    """Whether the header starts over the labels and is one cell short, as R writes it."""
+    if min(len(rows), len(cols)) < 2 or options.labels is False:
+        return False
+    top, side = Edge.of(scan, rows[0], cols[:-1]), Edge.of(scan, rows[1:], cols[0])
+    reach = (scan.kinds[rows[1:], cols[-1]] != BLANK).mean()
+    if scan.kinds[rows[0], cols[-1]] != BLANK or not top.kinds.all() or reach <= 0.5:
+        return False
+    if options.header and options.labels:
+        return True
+    if side.worded:
+        return top.worded or (top.kinds[0] != TEXT and top.could_name)
+    quoted = scan.sheet.text(rows[1], rows[1] + 1).startswith('"')
+    if top.worded:
+        return side.counts or bool(options.labels) or quoted
+    return top.counts and side.counts and len(side) > 1 and top.values[0] == side.values[0]
+
+
+def _header_from_comment(scan: Scan, layout: Layout) -> None:
+    """np.savetxt writes its header as a comment: the line above, with one name a column."""
+    sheet, i = scan.sheet, int(layout.rows[0]) - 1
+    line = sheet.text(i, i + 1).strip() if i >= 0 else ""
+    if not line.startswith("#"):
+        return
+    names = split(line.lstrip("# "), sheet.separator)
+    while names and not names[-1]:
+        names.pop()
+    if not names or (sheet.separator == SPACES and reads_as_title(names, set_apart=True)):
+        return
+    width = len(layout.cols)
+    if layout.row_labels and len(names) == width + 1:
+        names = names[1:]
+    if len(set(names)) == len(names) == width > 1 and not any(map(is_numeric, names)):
+        layout.col_labels = names
+        layout.notes.append(f"took column labels from the comment on {sheet.line_name(i)}")
+
+
+def _check_shape(scan: Scan, layout: Layout, header: bool) -> None:
+    """Refuse lines that are too short or too long, which blanks to be filled must not hide."""
+    sheet, rows, cols = scan.sheet, layout.rows, layout.cols
+    reaches = scan.kinds[rows, cols[-1]] != BLANK
+    if header and "" in layout.col_labels:
+        j = cols[layout.col_labels.index("")]
+        i = rows[(scan.kinds[rows, j] != BLANK).argmax()]
+        raise InputError(
+            f"{sheet.place(i, j)}: {sheet.cell(i, j)[:40]!r} is a stray cell, in a column that "
+            "the header does not name. Remove it, or name the column."
+        )
+    if not reaches.all() and (not header or sheet.separator.startswith(SPACES)):
+        full = rows[reaches.argmax()] if reaches.any() else rows[0] - 1
+        for i in rows[~reaches].tolist():
+            if (width := len(sheet.cells(i))) <= cols[-1]:
+                raise InputError(
+                    f"{sheet.place(i)} has {counted(width, 'cell')}, but {sheet.line_name(full)} "
+                    f"has {cols[-1] + 1}. Give every line the same number of cells."
+                )
+    if "" in layout.row_labels:
+        i = rows[layout.row_labels.index("")]
+        raise InputError(f"{sheet.place(i)} has no label, unlike the others. Name or remove it.")
+    blocks = np.split(rows, np.flatnonzero(np.diff(rows) > 1)[:2] + 1)
+    if len(blocks) == 2 and len(blocks[0]) == len(blocks[1]) == len(cols) > 1 and not header:
+        raise InputError(
+            f"{sheet.place(blocks[1][0])} starts what may be a second table. Keep the row "
+            "player's payoffs alone, or remove the empty line if this is one game."
+        )
+
+
+def _check_comments(scan: Scan, layout: Layout) -> None:
+    """A row whose label starts with # looks like a comment; the header gives it away."""
+    sheet = scan.sheet
+    hashed = {label for label in layout.col_labels if label.startswith("#")}
+    for i in range(len(sheet)) if hashed else ():
+        if is_comment(sheet.text(i, i + 1)) and (label := sheet.cell(i, 0)) in hashed:
+            raise InputError(
+                f"{sheet.place(i)}: {label!r} could be a move or a comment. "
+                "Put the label in quotes, or remove the line."
+            )

@@ -1,0 +1,86 @@
+"""Outer rows and columns, such as Total or Row min, that sum up the moves and are none."""
+
+import re
+
+import numpy as np
+
+from mwgames.core.arrays import Matrix, Vector
+from mwgames.errors import InputError
+
+_STATISTIC = (
+    r"(?:totals?|sums?|means?|averages?|avg|overall|median|min(?:imum|ima|s)?|max(?:imum|ima|es)?)"
+)
+_SIDE = r"(?:rows?|col(?:umn)?s?|grand)"
+# These name nothing but a margin.
+_CERTAIN = re.compile(
+    rf"{_SIDE} ?{_STATISTIC}|{_STATISTIC} (?:(?:of|in|per) )?{_SIDE}|ma?xi?min|minimax|minmax"
+)
+# These name a margin, but a weighted one cannot be checked.
+_LIKELY = re.compile(r"totals?|sum|mean|average|avg|overall|totale|totaal|summe|gesamt|σ")
+# These are moves too (Max, All), unless the numbers show otherwise.
+_POSSIBLE = re.compile(rf"(?:.* )?(?:{_STATISTIC}|worst|best)(?: .*)?|all|security level")
+
+
+def _plain(label: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", label.lower()))
+
+
+def names_a_margin(label: str) -> bool:
+    return any(words.fullmatch(_plain(label)) for words in (_CERTAIN, _LIKELY))
+
+
+def candidates(labels: list[str]) -> list[int]:
+    """The outer moves whose labels could name a margin: a run at each end, but never all."""
+    found: list[int] = []
+    for order in (reversed(range(len(labels))), range(len(labels))):
+        for k in order:
+            if not (names_a_margin(labels[k]) or _POSSIBLE.fullmatch(_plain(labels[k]))):
+                break
+            found.append(k)
+    return found if len(found) < len(labels) else []
+
+
+def margin_rows(
+    name: str, values: Matrix, labels: list[str], across: list[str], told: bool | None
+) -> list[int]:
+    """Which rows are margins. `across` labels the columns, whose own margins prove nothing."""
+    suspects = candidates(labels)
+    if told is False or not suspects:
+        return []
+    if told:
+        return suspects
+    inner = np.delete(np.arange(values.shape[1]), candidates(across))[:200]
+    moves = values[np.ix_(np.delete(np.arange(len(values)), suspects), inner)]
+    margins = []
+    for k in suspects:
+        label = _plain(labels[k])
+        if _CERTAIN.fullmatch(label) or _summarises(values[k, inner], moves, label):
+            margins.append(k)
+        elif _LIKELY.fullmatch(label):
+            raise InputError(
+                f"{name}: {labels[k]!r} is named like a margin, but its numbers do not sum up the "
+                "others. Give --margins to skip it, or --no-margins to play it as a move."
+            )
+    return margins
+
+
+def _summarises(line: Vector, moves: Matrix, label: str) -> bool:
+    """Whether the line is the statistic that its label names, up to the rounding that it shows."""
+    known = ~np.isnan(line) & ~np.isnan(moves).all(axis=0)
+    if not known.any() or (len(moves) < 2 and not _LIKELY.fullmatch(label)):
+        return False
+    line, moves = line[known], moves[:, known]
+    if re.search(r"\b(min|max|worst|best)", label):
+        low, high = np.nanmin(moves, axis=0), np.nanmax(moves, axis=0)
+        named = [low] if "min" in label else [high] if "max" in label else [low, high]
+        return any(np.array_equal(line, extreme) for extreme in named)
+    size = float(np.nanmax(np.abs(moves)))
+    unit = next((10.0**-d for d in range(9) if size < 1e15 and _is_rounded(line, d)), 0.0)
+    slack = min(unit, size / 20) + 1e-9 * size
+    total = np.nansum(moves, axis=0)
+    means = [np.nanmean(moves, axis=0), total / len(moves), np.nanmedian(moves, axis=0)]
+    return any(np.abs(line - statistic).max() <= slack for statistic in [total, *means])
+
+
+def _is_rounded(line: Vector, digits: int) -> bool:
+    return bool(np.abs(line).max() < 1e15 and np.allclose(line, line.round(digits), 0, 1e-12))

@@ -1,0 +1,185 @@
+"""A game written one match-up a line: the row's move, the column's move, and the payoff."""
+
+import re
+from fractions import Fraction
+from itertools import combinations, islice
+
+import numpy as np
+
+from mwgames.core.arrays import Indices
+from mwgames.errors import InputError
+from mwgames.readers.blanks import refuse_blanks
+from mwgames.readers.labelled import Table, exact_payoff
+from mwgames.readers.limits import check_cells
+from mwgames.readers.lines import Sheet
+from mwgames.readers.numbers import MISSING, TEXT, classify, is_number
+from mwgames.readers.options import ReadOptions
+from mwgames.readers.records import Records, to_records
+
+_WIDEST = 40  # columns; anything wider is a table
+_PAYOFF = re.compile(r"payoffs?|value|utility|score|reward|gain|win.?rate|freq", re.IGNORECASE)
+
+
+def read_matchups(sheet: Sheet, options: ReadOptions) -> Table | None:
+    """The table, or None if the sheet has a line for each move."""
+    told = options.long or (options.long is None and options.payoff is not None)
+    if not told and (False in (options.long, sheet.known.get("long")) or not _may_be_long(sheet)):
+        return None
+    try:
+        records = to_records(sheet, options)
+    except InputError:
+        if told or _may_be_long(sheet) == "words":
+            raise
+        return None
+    columns = [k for k in range(records.width) if records.is_numeric(k) or any(records.codes(k)[0])]
+    if len(columns) > 3 and _is_index(records, columns[0]):
+        del columns[0]
+    chosen = None if options.payoff is None else _chosen_column(records, options.payoff)
+    columns = [k for k in columns if k != chosen]
+    if len(columns) + (chosen is not None) < 3:
+        if not told:
+            return None
+        raise InputError(f"{sheet.name} needs three columns: row, column and payoff.")
+    keys = _move_columns(records, columns)
+    rest = [k for k in columns if k not in keys and records.is_numeric(k)]
+    if not told and not _is_long(records, keys, rest):
+        return None
+    return _pivot(records, keys, _only_payoff(records, rest) if chosen is None else chosen, options)
+
+
+def _may_be_long(sheet: Sheet) -> str | None:
+    """Whether the first lines could name two moves each, in "words" or in "numbers"."""
+    rows = []
+    for _, cells in islice(sheet.filled_rows(), 60):
+        if sum(map(bool, cells)) > _WIDEST:
+            return None
+        rows.append([cell for cell in cells if classify(cell)[0] > MISSING])
+    rows = [cells for cells in rows if len(cells) > 2 and any(map(is_number, cells))]
+    worded = sum(sum(classify(cell)[0] == TEXT for cell in cells) > 1 for cells in rows)
+    if 2 * worded > len(rows):
+        return "words"
+    for at in (0, 1):  # after an index, perhaps
+        pairs = [(cells[at], cells[at + 1]) for cells in rows if len(cells) > at + 2]
+        # Moves recur, but their pairs do not.
+        moves = min(len({pair[side] for pair in pairs}) for side in (0, 1))
+        if len(pairs) > 3 and moves <= 0.7 * len(pairs) and len(set(pairs)) >= len(pairs) - 1:
+            return "numbers"
+    return None
+
+
+def _is_index(records: Records, k: int) -> bool:
+    if not records.is_numeric(k) or len(steps := records.codes(k)[0]) < len(records):
+        return False
+    return any(steps == [str(i + first) for i in range(len(records))] for first in (0, 1))
+
+
+def _chosen_column(records: Records, payoff: str | int) -> int:
+    found = records.find(str(payoff))
+    if found is None and re.fullmatch("[1-9][0-9]{0,8}", str(payoff)):
+        found = int(payoff) - 1
+    if found is None or found >= records.width:
+        known = ", ".join((records.names or [])[:_WIDEST]) or f"1 to {records.width}"
+        raise InputError(f"{records.sheet.name} has no column {payoff!r}. Its columns: {known}.")
+    return found
+
+
+def _moves(records: Records, keys: tuple[int, int]) -> tuple[list[str], list[str], Indices]:
+    """Both players' moves, and each record's position in the flattened table."""
+    (rows, (i,)), (cols, (j,)) = records.codes(keys[0]), records.codes(keys[1])
+    return rows, cols, i * len(cols) + j
+
+
+def _is_complete(records: Records, keys: tuple[int, int]) -> bool:
+    rows, cols, cells = _moves(records, keys)
+    sized = min(len(rows), len(cols)) > 1 and len(rows) * len(cols) == len(cells)
+    return sized and np.bincount(cells).max() == 1
+
+
+def _move_columns(records: Records, columns: list[int]) -> tuple[int, int]:
+    """The first two columns of words that meet once in every pair; failing that, the first two."""
+    worded = [k for k in columns if not records.is_numeric(k)]
+    pairs = list(combinations(worded[:6], 2)) or [(columns[0], columns[1])]
+    return next(
+        (keys for keys in pairs if len(pairs) > 1 and _is_complete(records, keys)), pairs[0]
+    )
+
+
+def _is_long(records: Records, keys: tuple[int, int], rest: list[int]) -> bool:
+    rows, cols, cells = _moves(records, keys)
+    repeats = min(len(rows), len(cols)) < len(cells)
+    if not rest or ("" in rows + cols and not repeats):
+        return False
+    if not any(map(records.is_numeric, keys)):
+        return len(rows) < len(cells) or (keys[1] < rest[0] and (repeats or len(rest) == 1))
+    # The moves are numbers, which a table of three columns could hold too.
+    names = records.names or [""] * records.width
+    if not names[keys[0]] and records.names:
+        return False  # the empty corner of a table
+    if repeats and any(_PAYOFF.fullmatch(names[k]) for k in rest):
+        return True
+    if not _is_complete(records, keys):
+        return False
+    if len(rest) > 1 and not records.names:
+        return False
+    if records.names and len(rest) == 1 and (len(cells) > 4 or not records.is_numeric(keys[0])):
+        return True
+    raise InputError(
+        f"{records.sheet.name} could be a table, or one match-up a line: its first two columns "
+        "hold every pair once. Give --long or --no-long."
+    )
+
+
+def _only_payoff(records: Records, numeric: list[int]) -> int:
+    named = records.find("payoff")
+    if len(numeric) == 1 or named in numeric:
+        return named if named in numeric else numeric[0]
+    if not numeric:
+        raise InputError(f"{records.sheet.name} has no column of numbers. Name one with --payoff.")
+    names = [(records.names and records.names[k]) or str(k + 1) for k in numeric]
+    raise InputError(
+        f"{records.sheet.name} has one match-up a line, but several columns of numbers "
+        f"({', '.join(names)}). Choose the payoff, as in --payoff {names[0]}."
+    )
+
+
+def _pivot(records: Records, keys: tuple[int, int], payoff: int, options: ReadOptions) -> Table:
+    name = records.sheet.name
+    rows, cols, cells = _moves(records, keys)
+    payoffs = records.numbers(payoff)
+    for k, moves in zip(keys, (rows, cols), strict=True):
+        if "" in moves:
+            i = records.columns[k].index("")
+            raise InputError(f"{records.place(i, k)} is blank. Name the move.")
+    check_cells(name, len(rows), len(cols))
+    order = np.argsort(cells, kind="stable")
+    if len(again := np.flatnonzero(np.diff(cells[order]) == 0)):
+        first, second = order[again[0]], order[again[0] + 1]
+        i, j = divmod(int(cells[first]), len(cols))
+        raise InputError(
+            f"{records.sheet.place(records.lines[second])} repeats the match-up {rows[i]} against "
+            f"{cols[j]} of {records.sheet.line_name(records.lines[first])}. Keep one of them."
+        )
+
+    def place(i: int, j: int) -> str:
+        listed = np.flatnonzero(cells == i * len(cols) + j)
+        where = records.place(int(listed[0]), payoff) if len(listed) else name
+        return f"{where} ({rows[i]} against {cols[j]})"
+
+    # A small file must not claim gigabytes only to be refused for its blanks.
+    if options.fill is None and len(rows) * len(cols) > 100 * len(cells) + 10**7:
+        absent = int((np.append(cells[order], -1) != np.arange(len(cells) + 1)).argmax())
+        refuse_blanks(place(*divmod(absent, len(cols))), len(rows) * len(cols) - len(cells))
+    values = np.full((len(rows), len(cols)), np.nan)
+    values.flat[cells] = payoffs
+    column = (records.names and records.names[payoff]) or f"column {payoff + 1}"
+    notes = [*records.notes, f"one match-up a line, with payoffs from {column}"]
+    notes += ["decimal commas"] * (records.decimal == ",")
+
+    def fractions(blank: Fraction) -> list[list[Fraction]]:
+        table = np.full(values.shape, blank, dtype=object)
+        table.flat[cells] = [
+            exact_payoff(c, records.decimal, blank) for c in records.columns[payoff]
+        ]
+        return table.tolist()
+
+    return Table(values, rows, cols, notes, place, fractions)
