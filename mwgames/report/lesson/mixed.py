@@ -175,9 +175,9 @@ def proof(voice: Voice) -> Section:
             ),
             Grid(["Rounds T", "Rows' regret", "Columns' regret", "Gap", "Bound"], rows, ">>>>>"),
             "Whatever the opponent does, Hedge's regret with k moves is at most R √(ln k / T),"
-            f" where R = {number(spread)} is the spread of the payoffs. So the gap is at most"
-            f" R (√(ln {m}) + √(ln {n})) / √T, which goes to 0. Hence max min = min max: the"
-            " min-max theorem.",
+            f" where R = {number(spread)} is the spread of the payoffs. So the gap, never above R,"
+            f" is at most R (√(ln {m}) + √(ln {n})) / √T, which goes to 0. Hence max min ="
+            " min max: the min-max theorem.",
         ],
     )
 
