@@ -82,7 +82,7 @@ def tally(matches: Matches) -> tuple[Indices, Indices]:
 
 def from_tally(won: Indices, tied: Indices, missing: str, shrink: float) -> Matchups:
     """Win rates, as if each pair had played `shrink` more matches that went as the fit expects."""
-    wins = won + (tied + tied.T) / 2
+    wins = np.add(won, (tied + tied.T) / 2, dtype=np.float64)
     games = wins + wins.T
     met = games > 0
     fitted = estimated_margins(wins, cautious=shrink > 0)

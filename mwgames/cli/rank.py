@@ -71,7 +71,7 @@ def rank(
     from mwgames.files import write_csv
     from mwgames.readers.grid import Grid
     from mwgames.readers.results import read_results
-    from mwgames.report.ranking import ranking_json, ranking_report, ranking_rows
+    from mwgames.report.ranking import ranking_json, ranking_notes, ranking_report, ranking_rows
     from mwgames.report.terminal import show
 
     require_count("--top", top, least=0)
@@ -100,8 +100,8 @@ def rank(
             seed=seed,
             progress=progress,
         )
-    for note in ranking.notes:
-        print(printable(note), file=sys.stderr)
+    if ranking.notes:
+        print(ranking_notes(ranking), file=sys.stderr)
     if output:
         write_csv(output, ranking_rows(ranking))
     if plot:

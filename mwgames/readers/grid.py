@@ -34,7 +34,7 @@ class Grid:
                 keys = [rows, cols]
             if not set(keys[0]).isdisjoint(keys[1]):
                 return self._matched(*keys)
-            notes = [*notes, "No column is named like a row, so they are taken in the same order."]
+            notes = [*notes, "took the columns in the rows' order, since none is named like a row"]
         if m != n:
             raise InputError(
                 f"A table of match-ups has the same players as rows and as columns; this one has"

@@ -69,8 +69,9 @@ def to_matches(
     sides = _player_columns(lines, verdict, players, certain)
     if sides is None:
         return None
-    if not certain and lines.is_numeric(verdict) and len(set(map(lines.is_numeric, sides))) > 1:
-        return None  # labels beside numbers
+    numbered = set() if certain else set(map(lines.is_numeric, sides))
+    if True in numbered and (False in numbered or not names_a_winner(lines.names)):
+        return None  # a table's cells, not players' numbers
     texts, (first, second, word) = lines.codes(*sides, verdict)
     headers = [lines.names[k] if lines.names else "" for k in (*sides, verdict)]
     seen = np.full(len(texts), 2 * len(first))
@@ -99,7 +100,7 @@ def to_matches(
             f" Write {shown[1]}, {shown[2]} or tie, or sides such as left and right throughout."
         )
     if mirrors := int(np.count_nonzero(first == second)):
-        notes.append(f"Left out {counted(mirrors, 'match', 'matches')} of a player against itself.")
+        notes.append(f"left out {counted(mirrors, 'match', 'matches')} of a player against itself")
         first, second, outcome = (part[first != second] for part in (first, second, outcome))
     if not len(first):
         raise InputError("The log holds no match between two players.")
@@ -123,7 +124,7 @@ def _identify(
             break
     merged = [code for code in present if texts[code] != spelling[keys[code]]]
     notes = [
-        f"Read {printable(texts[code], 30)} as {printable(spelling[keys[code]], 30)}."
+        f"read {printable(texts[code], 30)} as {printable(spelling[keys[code]], 30)}"
         for code in merged[:5]
     ]
     return [spelling[key] for key in index], player, notes

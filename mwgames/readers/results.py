@@ -10,13 +10,17 @@ import numpy as np
 from mwgames.core.arrays import Indices
 from mwgames.core.game import MAX_PAYOFF, Game
 from mwgames.errors import InputError
+from mwgames.readers.blanks import fill_blanks
 from mwgames.readers.grid import Grid
+from mwgames.readers.lines import Sheet
 from mwgames.readers.matches import Matches, names_a_winner, to_matches
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.records import to_records
-from mwgames.readers.sheet import Sheet, read_sheet
+from mwgames.readers.sheet import read_any
 from mwgames.readers.source import Location
 from mwgames.readers.table import to_table
+
+_WIDEST_LOG = 100  # columns; anything wider is a table
 
 
 def read_results(
@@ -27,36 +31,44 @@ def read_results(
     winner: Any = None,
 ) -> Grid | Matches:
     """Read a file as a log if it looks like one, and otherwise as a table."""
-    sheet = read_sheet(source, options)
+    sheet = read_any(source, options)
+    if isinstance(sheet, Game):
+        return _from_game(sheet)
     maybe_log = not (tasks or options.long is not None or options.payoff)
     if maybe_log and (matches := _read_log(sheet, options, players, winner)):
         return matches
     table = to_table(sheet, options)
-    values = table.values
+    notes = list(table.notes)
     if options.fill is not None:
-        blank = np.isnan(values)
-        values = np.where(blank, options.fill, values)
-    return _checked(Grid(values, list(table.row_labels), list(table.col_labels), list(table.notes)))
+        notes += fill_blanks(table.values, options, table.place)
+    return _checked(Grid(table.values, list(table.row_labels), list(table.col_labels), notes))
 
 
 def _read_log(
     sheet: Sheet, options: ReadOptions, players: Sequence[Any] | None, winner: Any
 ) -> Matches | None:
     """A log is all text, so only its meaning shows whether the first line is a header."""
+    top = [cells for _, cells in sheet.first_rows(10)]
+    if not (players or winner) and any(sum(map(bool, cells)) > _WIDEST_LOG for cells in top):
+        return None
     try:
-        records = to_records(sheet, replace(options, header=options.header is not False))
+        records = to_records(
+            sheet, replace(options, header=options.header is not False and len(top) > 1)
+        )
     except InputError:
-        if players or winner:
+        if players or winner or any(_is_match(cells, None, None) for cells in top):
             raise
         return None
+    if records.names is None:
+        return to_matches(records, players, winner)
     named = [
         column for column in (*(players or ()), winner) if column and not str(column).isdecimal()
     ]
     if options.header is not None or named or names_a_winner(records.names):
         return to_matches(records, players, winner)
-    first_line = records.names or []
+    first_line = records.names
     if not _is_match(first_line, players, winner):
-        matches = to_matches(records, players, winner) if len(records) else None
+        matches = to_matches(records, players, winner)
         # A first line that names a player is a match with a fault, which must be reported.
         if matches is None or set(matches.labels).isdisjoint(first_line):
             return matches
@@ -175,7 +187,7 @@ def _as_lines(given: Any) -> _Columns | None:
     """The columns of a frame or of a list of rows, if they could hold a log."""
     if hasattr(given, "columns") and hasattr(given, "to_numpy"):
         names = [str(name) for name in given.columns]
-        if len(names) > 100 or len(set(names)) < len(names) or not len(given):
+        if len(names) > _WIDEST_LOG or len(set(names)) < len(names) or not len(given):
             return None
         return _Columns(names, [given[name].to_numpy() for name in given.columns])
     rows = given.tolist() if isinstance(given, np.ndarray) and given.dtype.kind in "OU" else given

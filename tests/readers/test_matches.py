@@ -58,6 +58,10 @@ def test_a_first_line_between_strangers_is_no_header(read):
     assert read("Di,Ed,Di\nAnn,Bob,Ann\nAnn,Bob,Bob\n").labels == ["Di", "Ed", "Ann", "Bob"]
 
 
+def test_a_single_match(read):
+    assert parts(read("Di,Ed,Ed\n")) == (["Di", "Ed"], [0], [1], [-1])
+
+
 def test_players_named_like_sides(read):
     assert read("x,y,winner\nB,A,A\nC,B,B\nA,C,A\n").outcome.tolist() == [-1, -1, 1]
     assert read("x,y,winner\nB,A,A\nC,B,A\nA,C,B\n").outcome.tolist() == [1, 1, -1]
@@ -96,6 +100,7 @@ def test_names_that_differ_in_case_and_meet_are_two_players(read):
         ("a,b,winner\nAnn,Bob,Ann\n,Cy,Cy\n", r"[Ll]ine 3.*no name"),
         ("Ann,Bob,Anne\nAnn,Bob,Bob\nAnn,Bob,Bob\n", r"[Ll]ine 1.*'Anne'"),
         ("a,b,winner\nAnn,Bob,0\nAnn,Cy,1\n", "always 0 or 1"),
+        ("a,b,winner\nAnn,Bob,Ann\nAnn,Cy,Jr,Cy\nAnn,Cy,Cy\n", "line 3 has 4 cells"),
         ("a,b,winner\nAnn,Ann,Ann\n", "no match"),
     ],
 )
@@ -105,7 +110,12 @@ def test_bad_logs(read, text, message):
 
 
 @pytest.mark.parametrize(
-    "text", [",a,Win\na,0,1\nWin,-1,0\n", "player,opponent,score\na,b,0.7\nb,c,0.6\na,c,0.8\n"]
+    "text",
+    [
+        ",a,Win\na,0,1\nWin,-1,0\n",
+        ",a,b,c\na,,1,\nb,-1,,\nc,2,1,\n",
+        "player,opponent,score\na,b,0.7\nb,c,0.6\na,c,0.8\n",
+    ],
 )
 def test_tables_are_no_logs(read, text):
     assert isinstance(read(text), Grid)
