@@ -6,18 +6,19 @@ from functools import cached_property
 from mwgames.core.arrays import Vector
 from mwgames.errors import InputError
 from mwgames.readers.counters import is_counter_name
+from mwgames.readers.numbers import MISSING, classify
 from mwgames.readers.options import ReadOptions
+from mwgames.readers.record_lines import SAMPLE
 from mwgames.readers.records import Records, to_records
 from mwgames.readers.sheet import read_sheet
 from mwgames.readers.source import Location
-
-_BLANKS = {"", "n/a", "#n/a", "nan", "null"}
 
 
 @dataclass(eq=False)
 class Column:
     records: Records
     index: int
+    signs: bool  # the file has + for a label, so a dash is one too, and no blank
 
     @property
     def named(self) -> bool:
@@ -59,19 +60,18 @@ class Column:
     @cached_property
     def labels(self) -> set[str]:
         """The distinct filled cells, whatever their case."""
-        return {cell.casefold() for cell in set(self.cells) if not _is_blank(cell)}
+        return {cell.casefold() for cell in set(self.cells) if not self._is_blank(cell)}
 
     def words(self, spellings: dict[str, str]) -> list[str | None]:
         """The cells, None for blanks. Yes and YES are one label, spelt as it was first met."""
         meaning = {
-            cell: None if _is_blank(cell) else spellings.setdefault(cell.casefold(), cell)
+            cell: None if self._is_blank(cell) else spellings.setdefault(cell.casefold(), cell)
             for cell in dict.fromkeys(self.cells)
         }
         return [meaning[cell] for cell in self.cells]
 
-
-def _is_blank(cell: str) -> bool:
-    return cell == "NA" or cell.casefold() in _BLANKS
+    def _is_blank(self, cell: str) -> bool:
+        return classify(cell)[0] <= MISSING and not (self.signs and cell in ("-", "−", "–"))
 
 
 def columns_of(
@@ -83,9 +83,19 @@ def columns_of(
     if options.header is None and records.names is None and not heading.isdecimal():
         headed = to_records(sheet, replace(options, header=True))
         records = records if headed.find(heading) is None else headed
-    if not len(records):
-        raise InputError("The file has no rounds. Put one round on each line under the header.")
-    return [Column(records, k) for k in range(records.width)], list(records.notes)
+    signs = any("+" in cells for _, cells in sheet.first_rows(SAMPLE))
+    return [Column(records, k, signs) for k in range(records.width)], list(records.notes)
+
+
+def names_of(columns: list[Column]) -> str:
+    return ", ".join(column.name for column in columns[:8]) + ", …" * (len(columns) > 8)
+
+
+def offer(columns: list[Column]) -> str:
+    """What a user could have named."""
+    if columns[0].records.names is None:
+        return f"the file has no header, and its columns are numbered 1 to {len(columns)}"
+    return f"the columns are {names_of(columns)}"
 
 
 def choose(columns: list[Column], listed: str) -> list[Column]:
@@ -104,8 +114,5 @@ def _one(columns: list[Column], name: str) -> Column:
         raise InputError(f"Several columns are named {name!r}. Give a number instead: {numbers}.")
     found = found or [column for column in columns if str(column.index + 1) == name]
     if not found:
-        names = ", ".join(column.name for column in columns[:8]) + ", …" * (len(columns) > 8)
-        raise InputError(
-            f"There is no column {name!r}. Give a name ({names}) or a number up to {len(columns)}."
-        )
+        raise InputError(f"There is no column {name!r}: {offer(columns)}.")
     return found[0]

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mwgames.core.arrays import Vector
+from mwgames.core.arrays import Matrix, Vector
 from mwgames.errors import InputError
-from mwgames.readers.columns import Column, choose, columns_of
+from mwgames.readers.columns import Column, choose, columns_of, names_of, offer
 from mwgames.readers.counters import counts_rounds
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.source import Location
@@ -55,19 +55,21 @@ def read_rounds(
         raise InputError("The outcome column cannot also be an expert. Leave it out of --experts.")
     in_words = target is not None and _in_words(target, chosen)
     if experts is None:
-        chosen = _advisers(chosen, target) if target and in_words else _forecasters(chosen, target)
-        taken = set(chosen)
-        if skipped := [column.name for column in others if column not in taken]:
-            listed = ", ".join(skipped[:8]) + ", …" * (len(skipped) > 8)
-            notes.append(f"Not taken as experts: {listed}. --experts names the columns to take.")
+        found = _advisers(chosen, target) if target and in_words else _forecasters(chosen, target)
+        taken = set(found)
+        if options.labels is not None:
+            taken = taken - {columns[0]} if options.labels else taken | {columns[0]}
+        chosen = [column for column in others if column in taken]
+        if skipped := [column for column in others if column not in taken]:
+            notes.append(f"Not taken as experts: {names_of(skipped)}. --experts overrides this.")
     if not chosen:
         raise InputError("No column holds an expert's advice. Name the columns with --experts.")
     if target is None:
-        rounds = _losses(chosen)
+        rounds = _losses(chosen, options.fill)
     elif in_words:
         rounds = _words(chosen, target, kind)
     else:
-        rounds = _numbers(chosen, target, kind)
+        rounds = _numbers(chosen, target, kind, options.fill)
     if columns[0] is not target and columns[0] not in chosen:
         rounds.stamps = columns[0]
         notes += _order_notes(columns[0])
@@ -85,10 +87,9 @@ def _outcome_column(
         if outcome is None and len(columns) == 1:
             return columns[0]
     if outcome is None and columns[0].records.find("outcome") is None:
-        names = ", ".join(column.name for column in columns[:8]) + ", …" * (len(columns) > 8)
         raise InputError(
-            f"There is no column named outcome, only {names}. Give its name or number with "
-            "--outcome, or another file with --outcomes; or use --losses if the cells are losses."
+            f"There is no column named outcome: {offer(columns)}. Choose one with --outcome, "
+            "or another file with --outcomes; or use --losses if the cells are losses."
         )
     found = choose(columns, outcome or "outcome")
     if len(found) > 1:
@@ -133,14 +134,19 @@ def _outcomes(target: Column, rounds: int) -> Vector:
     return np.pad(values, (0, rounds - len(values)), constant_values=np.nan)
 
 
-def _losses(columns: list[Column]) -> Rounds:
+def _table(columns: list[Column], fill: float | None) -> Matrix:
+    table = np.array([column.numbers for column in columns]).T
+    return table if fill is None else np.nan_to_num(table, nan=fill)
+
+
+def _losses(columns: list[Column], fill: float | None) -> Rounds:
     for column in columns:
-        if (blank := np.flatnonzero(np.isnan(column.numbers))).size:
+        if fill is None and (blank := np.flatnonzero(np.isnan(column.numbers))).size:
             place = column.records.place(int(blank[0]), column.index)
-            raise InputError(f"{place}: the loss is blank. A table of losses needs every cell.")
+            raise InputError(f"{place}: the loss is blank. Write it in, or give --fill.")
         if column.name.casefold() == "outcome":
             raise InputError("A table of losses has no outcome column. Leave out --losses.")
-    return Rounds("losses", [c.name for c in columns], np.array([c.numbers for c in columns]).T)
+    return Rounds("losses", [c.name for c in columns], _table(columns, fill))
 
 
 def _words(columns: list[Column], target: Column, kind: str | None) -> Rounds:
@@ -156,8 +162,8 @@ def _words(columns: list[Column], target: Column, kind: str | None) -> Rounds:
     return Rounds("votes", [column.name for column in columns], advice, outcomes)
 
 
-def _numbers(columns: list[Column], target: Column, kind: str | None) -> Rounds:
-    names, advice = [c.name for c in columns], np.array([c.numbers for c in columns]).T
+def _numbers(columns: list[Column], target: Column, kind: str | None, fill: float | None) -> Rounds:
+    names, advice = [c.name for c in columns], _table(columns, fill)
     outcomes = _outcomes(target, len(advice))
     if kind == "forecasts" or (kind is None and not _are_classes(advice, outcomes)):
         return Rounds("forecasts", names, advice, outcomes)

@@ -152,8 +152,9 @@ def _standings(lesson: Lesson) -> list[RenderableType]:
 def _regret_lines(lesson: Lesson) -> list[str]:
     run = lesson.run
     slept = run.scored.sum() < run.rounds * len(run.weights)
+    napped = run.scored[:, run.best_expert].sum() < run.rounds
     best = label(lesson.rounds.experts[run.best_expert])
-    whom = f"{best}, over the rounds when it was awake" if slept else f"the best expert, {best}"
+    whom = f"{best}, over the rounds when it was awake" if napped else f"the best expert, {best}"
     beaten = "\nThe learner beat every expert." if run.regret < 0 else ""
     regret = f"Regret {amount(run.regret)} against {whom}.{beaten}"
     if run.bound is not None:

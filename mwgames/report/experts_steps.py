@@ -27,8 +27,9 @@ def steps_json(lesson: Lesson) -> list[dict[str, Any]]:
         ):
             step |= {"prediction": said, "outcome": outcome}
     if not isinstance(learner, WeightedMajority):
-        for step, loss, weights in zip(steps, run.round_losses.tolist(), run.played, strict=False):
-            step |= {"loss": loss, "weights": weights.tolist()}
+        for t, step in enumerate(steps):
+            step["loss"] = float(run.round_losses[t]) if run.scored[t].any() else None
+            step["weights"] = run.played[t].tolist()
         return steps
     weights = learner.exact_weights([0] * learner.experts)
     totals = np.cumsum(run.loss_table[:count], axis=0).astype(int).tolist()

@@ -68,6 +68,24 @@ def test_the_task_and_the_experts_are_told_from_the_cells(experts, text, task, n
     assert (answer["task"], answer["experts"]) == (task, list(names))
 
 
+@pytest.mark.parametrize(
+    ("text", "awake"),
+    [
+        ("a,b,outcome\n1.5,NA,1\n2,3,2\n2,3\n", [2, 1]),
+        ("a,b,outcome\nup,-,up\nup,down,down\n", [2, 1]),
+        ("a,b,outcome\n+,-,+\n+,-,-\n", [2, 2]),
+    ],
+)
+def test_ways_to_write_a_blank(experts, text, awake):
+    assert experts(text, "--json").json["expert_rounds"] == awake
+
+
+def test_fill_and_labels_override_what_the_cells_suggest(experts):
+    text = "id,a,outcome\n1.5,,1\n2,3,2\n2,3,\n"
+    assert experts(text, "--no-labels", "--fill", 4, "--json").json["expert_losses"] == [0.25, 10]
+    assert experts(FORECASTS, "--labels", "--json").json["experts"] == ["b"]
+
+
 def test_the_command_agrees_with_the_library(experts):
     table = np.loadtxt(FORECASTS.splitlines()[1:], delimiter=",")
     run = Mixture(2, loss="absolute").run(table[:, :2], table[:, 2])
