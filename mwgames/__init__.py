@@ -4,12 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mwgames.analysis.dominance import dominated_moves as dominated_moves
+    from mwgames.analysis.entropy import max_entropy as max_entropy
+    from mwgames.analysis.equilibria import equilibria as equilibria
+    from mwgames.analysis.explanation import explain as explain
+    from mwgames.analysis.graphical import graphical_method as graphical_method
+    from mwgames.analysis.ranking import rank as rank
+    from mwgames.analysis.runs import compare as compare
+    from mwgames.analysis.saddle import saddle_points as saddle_points
+    from mwgames.analysis.saddle import security_levels as security_levels
     from mwgames.core.game import Game as Game
     from mwgames.core.solution import Solution as Solution
     from mwgames.errors import InputError as InputError
     from mwgames.readers import load as load
-    from mwgames.solver.front import solve as solve
+    from mwgames.report.diagrams import plot_graphical as plot_graphical
+    from mwgames.report.diagrams import plot_triangle as plot_triangle
+    from mwgames.report.lesson.page import lesson_page as lesson_page
+    from mwgames.report.plots import plot_comparison as plot_comparison
+    from mwgames.report.plots import plot_solution as plot_solution
     from mwgames.solver.comparison import compare_with_lp as compare_with_lp
+    from mwgames.solver.exact import solve_exact as solve_exact
+    from mwgames.solver.front import solve as solve
     from mwgames.solver.stepping import play as play
 
 # Each name is imported on first use, so that a command pays only for what it needs.
@@ -17,10 +32,25 @@ _HOMES = {
     "Game": "core.game",
     "InputError": "errors",
     "Solution": "core.solution",
-    "compare_with_lp": "solver.comparison",
     "load": "readers",
-    "play": "solver.stepping",
     "solve": "solver.front",
+    "play": "solver.stepping",
+    "compare_with_lp": "solver.comparison",
+    "solve_exact": "solver.exact",
+    "explain": "analysis.explanation",
+    "compare": "analysis.runs",
+    "saddle_points": "analysis.saddle",
+    "security_levels": "analysis.saddle",
+    "dominated_moves": "analysis.dominance",
+    "equilibria": "analysis.equilibria",
+    "graphical_method": "analysis.graphical",
+    "max_entropy": "analysis.entropy",
+    "rank": "analysis.ranking",
+    "plot_solution": "report.plots",
+    "plot_comparison": "report.plots",
+    "plot_triangle": "report.diagrams",
+    "plot_graphical": "report.diagrams",
+    "lesson_page": "report.lesson.page",
 }
 __all__ = sorted(_HOMES)
 

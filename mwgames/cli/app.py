@@ -1,5 +1,6 @@
 """The `mwgames` command, and the one place where errors become messages and exit codes."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -40,6 +41,9 @@ def main(args: list[str] | None = None) -> None:
     """Run one command, importing only that one, and exit with its code."""
     args = sys.argv[1:] if args is None else args
     chosen = tuple(name for name in COMMANDS if [name] == args[:1])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # not every terminal can show every label
     try:
         build_app(chosen or COMMANDS)(args, prog_name="mwgames")
     except InputError as error:
