@@ -12,8 +12,10 @@ WIDE_SPACES = "  "  # two spaces or more, so that a label may hold one
 _CANDIDATES = ("\t", ";", "|", ",", WIDE_SPACES, SPACES)
 _GAPS = {SPACES: r"[ \t]+", WIDE_SPACES: r"[ \t]{2,}|\t"}
 _ANY_SEPARATOR = re.compile(r"[\t;|, ]+")
-# A comment, a code fence, or a rule such as |---|---|; but neither "#1 seed" nor "#N/A".
-_NOT_CELLS = re.compile(r"[ \t]*(?:#(?![0-9]|[A-Z/0]+[!?]|N/A)|\"# |```|[|:+ ]*[-=]{3}[-=|:+ ]*$)")
+_NOT_CELLS = re.compile(
+    r"[ \t]*(?:#(?![0-9\t]| ?[,;]|[A-Z/0]+[!?]|N/A)"  # a comment, but not #1, #N/A or a corner
+    r'|"# |```|[|:+ ]*[-=]{3}[-=|:+ ]*$)'  # or one in quotes, a code fence, a rule like |---|
+)
 _ENOUGH = 2_000  # characters of a line that show its separator
 
 
@@ -58,6 +60,8 @@ def choose_separator(name: str, lines: list[str]) -> str:
     if not scores:
         return ","
     best = min(scores, key=scores.__getitem__)
+    if best == WIDE_SPACES and not _labels_hold_spaces(lines):
+        return SPACES
     if best == "," and _reads_with_spaces_too(lines):
         raise InputError(
             f"{name}: cells could be separated by commas or by spaces, as in "
@@ -100,6 +104,13 @@ def _is_stuck(cell: str) -> bool:
     if len(parts) < 2 or not any(numbers):
         return False
     return all(numbers) or all(numbers[-2:]) or re.search(r"[;|,\t] *[-+]?[0-9]", cell) is not None
+
+
+def _labels_hold_spaces(lines: list[str]) -> bool:
+    """Whether some line of about full width has a cell with a space in it."""
+    rows = [_first_cells(line, WIDE_SPACES) for line in lines]
+    least = max(2, max(map(len, rows)) - 1)
+    return any(" " in cell for row in rows if len(row) >= least for cell in row)
 
 
 def _reads_with_spaces_too(lines: list[str]) -> bool:

@@ -22,7 +22,8 @@ def reads_as_title(words: list[str], set_apart: bool) -> bool:
     about_a_table = re.search(
         r"(?i)(^| )(game|matrix|payoffs?|table|the|of|for|vs)\b(?![-_])", rest
     )
-    return bool(about_a_table or (set_apart and words[0].istitle() and rest.islower()))
+    sentence = set_apart and words[0].istitle() and rest.islower()
+    return bool(about_a_table or sentence or words[0] in ("%", "//"))
 
 
 class _Lines:
@@ -59,10 +60,18 @@ class _Lines:
             return False
         if self.words[k] + self.numbers[k] == 1:
             return bool(self.last[k] == self.right and self.numbers[self.anchor] == 1)
-        if not self.spaced:
-            return True
-        words = self.scan.sheet.cells(int(self.rows[k]))
-        return bool(self.last[k] <= self.right) and not reads_as_title(words, self.set_apart(k))
+        return bool(self.last[k] <= self.right or not self.spaced) and not self.is_prose(k)
+
+    def is_prose(self, k: int) -> bool:
+        """Whether the separators in line k are just the spaces and commas of a sentence."""
+        sheet, i, anchor = self.scan.sheet, int(self.rows[k]), int(self.rows[self.anchor])
+        if self.spaced:
+            return reads_as_title(sheet.cells(i), self.set_apart(k))
+        line = sheet.text(i, i + 1).rstrip(",")
+        typed = 0 < line.count(", ") == line.count(",") and ", " not in sheet.text(
+            anchor, anchor + 1
+        )
+        return sheet.separator == "," and typed and reads_as_title(line.split(), set_apart=True)
 
     def names_enough(self, k: int) -> bool:
         """Unlike a line of units or of group names, a header tells the columns apart."""
@@ -74,7 +83,8 @@ class _Lines:
         if not self.opens_with_text[k]:
             return False
         if not self.numbers[k]:
-            return bool(self.last[k] < self.right or self.spaced or self.set_apart(k))
+            misfit = self.last[k] < self.right or self.spaced or self.set_apart(k)
+            return bool(misfit or self.is_prose(k))
         prose = self.words[k] > 1 or not self.opens_with_text[self.anchor] or self.set_apart(k)
         return bool(prose and self.last[k] != self.right and (self.spaced or self.set_apart(k)))
 

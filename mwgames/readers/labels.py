@@ -13,12 +13,9 @@ from mwgames.readers.numbers import BLANK, MISSING, NUMBER, TEXT
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.scan import Scan
 
-# A corner that names the axes (Row\Col, A vs B), or says that labels follow.
-_AXES = re.compile(
-    r".*\\.*|.*\bvs\b.*|rows? ?[/_] ?col.*|unnamed: 0|\.\.\.1"
-    r"|(id|index|name|label|move|action|strateg(y|ie)|row)s?",
-    re.IGNORECASE,
-)
+# Corners that name both axes or number the rows; and words that could also be moves.
+_AXES = re.compile(r"(?i).*\\.*|.*\bvs\b.*|rows? ?[/_] ?col.*|unnamed: 0|\.\.\.1|#")
+_HEADINGS = re.compile(r"(?i)(id|index|name|label|move|action|player|strateg(y|ie)|row)s?")
 
 
 @dataclass
@@ -67,6 +64,8 @@ class Edge:
         """Words, or numbers that could name moves: distinct, and whole or in order."""
         if not (self.kinds == NUMBER).all():
             return bool((self.kinds > NUMBER).any())
+        if len(self) == 1:
+            return self.counts
         steps = np.diff(self.values)
         in_order = (steps > 0).all() or (steps < 0).all()
         return bool(in_order or (self.whole and len(set(self.values.tolist())) == len(self)))
@@ -110,9 +109,7 @@ def _corner_marks_both(
     top, side = Edge.of(scan, rows[0], cols[1:]), Edge.of(scan, rows[1:], cols[0])
     kind = scan.kinds[rows[0], cols[0]]
     if kind == TEXT:
-        named = len(corner) > 1 and not re.match(r"[-+.]?[0-9]", corner) and top.could_name
-        same = top.equals(side) or (top.counts and side.counts and len(top) + len(side) > 4)
-        return (named and same) or (bool(_AXES.fullmatch(corner)) and top.could_name)
+        return _word_is_corner(scan, rows, cols, corner)
     if kind == MISSING:
         return top.worded or side.worded
     if kind != BLANK or options.labels is False:
@@ -129,6 +126,23 @@ def _corner_marks_both(
         f"{scan.sheet.place(rows[0], cols[0])} is blank: it could be a missing payoff, or the "
         "corner between numeric labels. Give --no-header with --fill, or --header --labels."
     )
+
+
+def _word_is_corner(scan: Scan, rows: Indices, cols: Indices, corner: str) -> bool:
+    """Whether a word stands between two sets of labels, of which some may be numbers."""
+    top, side = Edge.of(scan, rows[0], cols[1:]), Edge.of(scan, rows[1:], cols[0])
+    if _AXES.fullmatch(corner):
+        return top.could_name
+    if min(len(top), len(side)) < 2 or not top.could_name:
+        return False
+    if _HEADINGS.fullmatch(corner) and all(edge.worded or edge.counts for edge in (top, side)):
+        return True
+    if len(corner) < 2 or re.match(r"[-+.]?[0-9]", corner):
+        return False
+    if top.equals(side):  # as the edges of a symmetric game with a typo in its corner are, too
+        inner = scan.values[np.ix_(rows[1:50], cols[1:50])]
+        return not np.array_equal(inner, inner.T)
+    return top.counts and side.counts and len(top) + len(side) > 4
 
 
 def _numbers_are_labels(
@@ -163,7 +177,7 @@ def _numbers_are_labels(
 
 
 def _looks_like_numbering(first: Edge, second: Edge, depth: int, other_side_labelled: bool) -> bool:
-    """0, 1, 2 always does. Other even runs do if they are long, or leave a square game behind."""
+    """0, 1, 2 always does. Other even runs do if long or round, or if the rest is square."""
     size, leaves_square = len(first), depth == len(first) + 1
     if size < 2:
         return False
@@ -172,7 +186,8 @@ def _looks_like_numbering(first: Edge, second: Edge, depth: int, other_side_labe
     if size == 2:
         return first.counts and leaves_square and other_side_labelled and not second.even
     run = first.counts or (first.even and other_side_labelled)
-    return run and (leaves_square or size > 4) and not second.even
+    telling = leaves_square or size > 4 or (other_side_labelled and not (first.values % 5).any())
+    return run and telling and not second.even
 
 
 def _is_symmetric(scan: Scan, rows: Indices, cols: Indices) -> bool:

@@ -1,18 +1,21 @@
 """Where a table's payoffs and labels lie within its sheet."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from mwgames.core.arrays import Indices
 from mwgames.errors import InputError
-from mwgames.readers.cells import SPACES, is_comment, split
-from mwgames.readers.extent import reads_as_title, table_lines
+from mwgames.readers.cells import SPACES, split
+from mwgames.readers.extent import is_payoff, reads_as_title, table_lines
 from mwgames.readers.labels import Edge, find_labels
 from mwgames.readers.numbers import BLANK, NUMBER, TEXT, is_numeric
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.scan import Scan
 from mwgames.text import counted
+
+_REMARKS = re.compile(r"(?i)(note|remark|comment|description|source)s?")
 
 
 @dataclass
@@ -28,6 +31,9 @@ def find_layout(scan: Scan, options: ReadOptions) -> Layout:
     sheet = scan.sheet
     rows, notes = table_lines(scan)
     used = np.flatnonzero(scan.kinds[rows[0] : rows[-1] + 1].any(axis=0))
+    if options.header is None and _gives_the_size(scan, rows, used):
+        notes.append(f"skipped the size on {sheet.line_name(rows[0])}")
+        rows = rows[1:]
     if options.labels is not False and _has_outer_column(scan, rows, used):
         notes.append(f"skipped column {used[0] + 1}, left of the labels")
         used = used[1:]
@@ -48,9 +54,29 @@ def find_layout(scan: Scan, options: ReadOptions) -> Layout:
         _header_from_comment(scan, layout)
     if header and (scan.kinds[rows[0], cols] == NUMBER).all(where=scan.kinds[rows[0], cols] > 0):
         notes.append(f"took the numbers on {sheet.line_name(rows[0])} as labels")
+    if (
+        len(cols) > 1
+        and _REMARKS.fullmatch(layout.col_labels[-1] if header else "")
+        and not is_payoff(scan.kinds[layout.rows, cols[-1]]).any()
+    ):
+        notes.append(f"skipped the column {layout.col_labels.pop()}")
+        layout.cols = cols[:-1]
     _check_shape(scan, layout, header)
     _check_comments(scan, layout)
     return layout
+
+
+def _gives_the_size(scan: Scan, rows: Indices, cols: Indices) -> bool:
+    """Whether the first line is the numbers of rows and columns, as programs in C expect."""
+    size = [str(len(rows) - 1), str(len(cols))]
+    if scan.sheet.separator != SPACES or scan.sheet.cells(rows[0]) != size:
+        return False
+    if len(cols) == len(rows) - 1 == 2:
+        raise InputError(
+            f"{scan.sheet.place(rows[0])} could be payoffs or the size of the table. "
+            "Give --no-header, or remove the line."
+        )
+    return len(cols) > 2 and len(rows) > 2
 
 
 def _has_outer_column(scan: Scan, rows: Indices, cols: Indices) -> bool:
@@ -129,12 +155,14 @@ def _check_shape(scan: Scan, layout: Layout, header: bool) -> None:
 
 
 def _check_comments(scan: Scan, layout: Layout) -> None:
-    """A row whose label starts with # looks like a comment; the header gives it away."""
+    """A row whose label starts with # looks like a comment."""
     sheet = scan.sheet
-    hashed = {label for label in layout.col_labels if label.startswith("#")}
-    for i in range(len(sheet)) if hashed else ():
-        if is_comment(sheet.text(i, i + 1)) and (label := sheet.cell(i, 0)) in hashed:
+    if not layout.row_labels or b"#" not in sheet.data:
+        return
+    for i in np.flatnonzero(~scan.kinds.any(axis=1)).tolist():
+        label, *rest = split(sheet.text(i, i + 1), sheet.separator)
+        if re.match(r"#[^\s#]", label) and sum(map(is_numeric, rest)) == len(layout.cols):
             raise InputError(
-                f"{sheet.place(i)}: {label!r} could be a move or a comment. "
-                "Put the label in quotes, or remove the line."
+                f"{sheet.place(i)}: {label[:40]!r} could be a move or a comment. "
+                "Put a move in quotes, and a space after the # of a comment."
             )

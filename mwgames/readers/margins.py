@@ -19,6 +19,8 @@ _CERTAIN = re.compile(
 _LIKELY = re.compile(r"totals?|sum|mean|average|avg|overall|totale|totaal|summe|gesamt|σ")
 # These are moves too (Max, All), unless the numbers show otherwise.
 _POSSIBLE = re.compile(rf"(?:.* )?(?:{_STATISTIC}|worst|best)(?: .*)?|all|security level")
+# These follow a league table, whose rows and columns are otherwise the same players.
+_STANDINGS = re.compile(r"scores?|points|rank|rating|tier|games|matches|wins|losses|win ?rate")
 
 
 def _plain(label: str) -> str:
@@ -34,7 +36,10 @@ def candidates(labels: list[str]) -> list[int]:
     found: list[int] = []
     for order in (reversed(range(len(labels))), range(len(labels))):
         for k in order:
-            if not (names_a_margin(labels[k]) or _POSSIBLE.fullmatch(_plain(labels[k]))):
+            name = _plain(labels[k])
+            if not any(
+                words.fullmatch(name) for words in (_CERTAIN, _LIKELY, _POSSIBLE, _STANDINGS)
+            ):
                 break
             found.append(k)
     return found if len(found) < len(labels) else []
@@ -51,10 +56,19 @@ def margin_rows(
         return suspects
     inner = np.delete(np.arange(values.shape[1]), candidates(across))[:200]
     moves = values[np.ix_(np.delete(np.arange(len(values)), suspects), inner)]
+    # If both players have the same moves but for these, these are no moves.
+    own = np.delete(np.array(labels, object), suspects).tolist()
+    theirs = np.delete(np.array(across, object), candidates(across)).tolist()
+    mirrored = len(own) > 1 and own == theirs
     margins = []
     for k in suspects:
         label = _plain(labels[k])
-        if _CERTAIN.fullmatch(label) or _summarises(values[k, inner], moves, label):
+        extra = (
+            mirrored
+            and labels[k] not in across
+            and (_LIKELY.fullmatch(label) or _STANDINGS.fullmatch(label))
+        )
+        if extra or _CERTAIN.fullmatch(label) or _summarises(values[k, inner], moves, label):
             margins.append(k)
         elif _LIKELY.fullmatch(label):
             raise InputError(
@@ -70,7 +84,7 @@ def _summarises(line: Vector, moves: Matrix, label: str) -> bool:
     if not known.any() or (len(moves) < 2 and not _LIKELY.fullmatch(label)):
         return False
     line, moves = line[known], moves[:, known]
-    if re.search(r"\b(min|max|worst|best)", label):
+    if re.search(r"\b(min|max|worst|best|security)", label):
         low, high = np.nanmin(moves, axis=0), np.nanmax(moves, axis=0)
         named = [low] if "min" in label else [high] if "max" in label else [low, high]
         return any(np.array_equal(line, extreme) for extreme in named)

@@ -12,11 +12,13 @@ from mwgames.readers.blanks import refuse_blanks
 from mwgames.readers.labelled import Table, exact_payoff
 from mwgames.readers.limits import check_cells
 from mwgames.readers.lines import Sheet
-from mwgames.readers.numbers import MISSING, TEXT, classify, is_number
+from mwgames.readers.numbers import MISSING, TEXT, classify, is_numeric, pair
 from mwgames.readers.options import ReadOptions
+from mwgames.readers.pairs import constant_sum
 from mwgames.readers.records import Records, to_records
 
 _WIDEST = 40  # columns; anything wider is a table
+_ROW, _COL = re.compile(r"(?i)i|row"), re.compile(r"(?i)j|col|column")
 _PAYOFF = re.compile(r"payoffs?|value|utility|score|reward|gain|win.?rate|freq", re.IGNORECASE)
 
 
@@ -42,6 +44,8 @@ def read_matchups(sheet: Sheet, options: ReadOptions) -> Table | None:
         raise InputError(f"{sheet.name} needs three columns: row, column and payoff.")
     keys = _move_columns(records, columns)
     rest = [k for k in columns if k not in keys and records.is_numeric(k)]
+    if not rest and columns[-1] not in keys and _holds_pairs(records, columns[-1]):
+        rest = columns[-1:]
     if not told and not _is_long(records, keys, rest):
         return None
     return _pivot(records, keys, _only_payoff(records, rest) if chosen is None else chosen, options)
@@ -54,7 +58,7 @@ def _may_be_long(sheet: Sheet) -> str | None:
         if sum(map(bool, cells)) > _WIDEST:
             return None
         rows.append([cell for cell in cells if classify(cell)[0] > MISSING])
-    rows = [cells for cells in rows if len(cells) > 2 and any(map(is_number, cells))]
+    rows = [cells for cells in rows if len(cells) > 2 and any(map(is_numeric, cells))]
     worded = sum(sum(classify(cell)[0] == TEXT for cell in cells) > 1 for cells in rows)
     if 2 * worded > len(rows):
         return "words"
@@ -62,9 +66,15 @@ def _may_be_long(sheet: Sheet) -> str | None:
         pairs = [(cells[at], cells[at + 1]) for cells in rows if len(cells) > at + 2]
         # Moves recur, but their pairs do not.
         moves = min(len({pair[side] for pair in pairs}) for side in (0, 1))
-        if len(pairs) > 3 and moves <= 0.7 * len(pairs) and len(set(pairs)) >= len(pairs) - 1:
+        if len(pairs) > 2 and moves <= 0.7 * len(pairs) and len(set(pairs)) >= len(pairs) - 1:
             return "numbers"
     return None
+
+
+def _holds_pairs(records: Records, k: int) -> bool:
+    if records.is_numeric(k):
+        return False
+    return all(pair(cell, records.decimal) for cell in records.codes(k)[0])
 
 
 def _is_index(records: Records, k: int) -> bool:
@@ -105,27 +115,32 @@ def _move_columns(records: Records, columns: list[int]) -> tuple[int, int]:
 
 
 def _is_long(records: Records, keys: tuple[int, int], rest: list[int]) -> bool:
+    """Whether the lines are match-ups. Moves that are words show it; numbers may leave a doubt."""
     rows, cols, cells = _moves(records, keys)
-    repeats = min(len(rows), len(cols)) < len(cells)
-    if not rest or ("" in rows + cols and not repeats):
-        return False
-    if not any(map(records.is_numeric, keys)):
-        return len(rows) < len(cells) or (keys[1] < rest[0] and (repeats or len(rest) == 1))
-    # The moves are numbers, which a table of three columns could hold too.
     names = records.names or [""] * records.width
-    if not names[keys[0]] and records.names:
-        return False  # the empty corner of a table
-    if repeats and any(_PAYOFF.fullmatch(names[k]) for k in rest):
-        return True
-    if not _is_complete(records, keys):
+    repeats = min(len(rows), len(cols)) < len(cells)
+    if not rest or (records.names and not names[keys[0]]):  # the empty corner of a table
         return False
-    if len(rest) > 1 and not records.names:
-        return False
-    if records.names and len(rest) == 1 and (len(cells) > 4 or not records.is_numeric(keys[0])):
+    worded = [not records.is_numeric(k) for k in keys]
+    if all(worded):
+        return len(rows) < len(cells) or (keys[1] < rest[0] and (repeats or len(rest) == 1))
+    headed = _ROW.fullmatch(names[keys[0]]) and _COL.fullmatch(names[keys[1]])
+    if headed or (repeats and any(_PAYOFF.fullmatch(names[k]) for k in rest)):
         return True
+    moves = rows * (not worded[0]) + cols * (not worded[1])
+    if not all(map(str.isdigit, moves)) or (len(rest) > 1 and not (records.names or any(worded))):
+        return False
+    complete = _is_complete(records, keys)
+    if complete and len(rest) == 1 and (any(worded) or (records.names and len(cells) > 4)):
+        return True
+    # With a match-up missing or repeated, the lines still run through the pairs in order.
+    in_order = len(cells) > 4 and (np.diff(cells[:-1]) > 0).all()
+    nearly = max(len(rows), len(cols)) < len(cells) and 3 * len(cells) > 2 * len(rows) * len(cols)
+    if not (complete or (nearly and (in_order or any(worded)))):
+        return False
     raise InputError(
         f"{records.sheet.name} could be a table, or one match-up a line: its first two columns "
-        "hold every pair once. Give --long or --no-long."
+        "run through pairs of moves. Give --long or --no-long."
     )
 
 
@@ -145,7 +160,14 @@ def _only_payoff(records: Records, numeric: list[int]) -> int:
 def _pivot(records: Records, keys: tuple[int, int], payoff: int, options: ReadOptions) -> Table:
     name = records.sheet.name
     rows, cols, cells = _moves(records, keys)
-    payoffs = records.numbers(payoff)
+    notes = [*records.notes, *["decimal commas"] * (records.decimal == ",")]
+    if _holds_pairs(records, payoff):
+        pairs = [both for cell in records.columns[payoff] if (both := pair(cell, records.decimal))]
+        placed = ((both, (i, payoff)) for i, both in enumerate(pairs))
+        notes.append(constant_sum(placed, records.place))
+        payoffs = np.array([first for first, _ in pairs], float)
+    else:
+        payoffs = records.numbers(payoff)
     for k, moves in zip(keys, (rows, cols), strict=True):
         if "" in moves:
             i = records.columns[k].index("")
@@ -172,8 +194,7 @@ def _pivot(records: Records, keys: tuple[int, int], payoff: int, options: ReadOp
     values = np.full((len(rows), len(cols)), np.nan)
     values.flat[cells] = payoffs
     column = (records.names and records.names[payoff]) or f"column {payoff + 1}"
-    notes = [*records.notes, f"one match-up a line, with payoffs from {column}"]
-    notes += ["decimal commas"] * (records.decimal == ",")
+    notes.append(f"one match-up a line, with payoffs from {column}")
 
     def fractions(blank: Fraction) -> list[list[Fraction]]:
         table = np.full(values.shape, blank, dtype=object)

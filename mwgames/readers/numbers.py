@@ -17,6 +17,7 @@ _MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "?", "-", "--", 
 _LOOKALIKES = str.maketrans("−–—‐‑‒⁄’", "------/'")
 _VULGAR = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _WRAPPED = re.compile(r"([-+]?) ?(?:[$€£¥₹] ?)?([-+]?)([0-9.,].*?) ?(?:(%)|[$€£¥₹])?")
+_RECORD = re.compile(r"(?<=%) ?\([0-9]+(?:-[0-9]+){1,2}\)$")  # wins and losses: 38% (56-93)
 _RATIO = re.compile(r"(?:([0-9]+) )?([0-9]+) ?/ ?([0-9]+)")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,2})?")
 _DECIMALS = {
@@ -27,10 +28,10 @@ _DECIMALS = {
     for mark, group in (".,", ",.")
 }
 _PAIR = re.compile(r"\(([^()]*)\)|\[([^][]*)\]|([^][()]*)")
+_INFINITE = r"[-+−]?(?i:inf|infinity|∞)"
 _FAULTY = re.compile(
-    r"[-+−]?(?:inf|infinity|∞)|#[A-Z/0]+[!?]|#{3,}|Err:[0-9]+"  # infinities, spreadsheet errors
-    r"|(?=[^0-9]*[0-9])[-+−(=$]*[0-9.,/ Ool]+(?:[eE][-+]?[0-9]*)?[-)%]?",  # 1O, 1..5, (5), 5-
-    re.IGNORECASE,
+    rf"{_INFINITE}|#[A-Z/0]+[!?]|Err:[0-9]+"  # what a failed formula leaves
+    r"|[-+−(=$.]*[0-9][0-9.,/Ool]*(?:[eE][-+]?[0-9]*)?[-)%]?"  # 1O, 1..5, (5), 5-
 )
 
 
@@ -42,7 +43,7 @@ def exact(cell: str, decimal: str = ".") -> Fraction | None:
         if any(unicodedata.decomposition(char).startswith(("<su", "<ci")) for char in cell):
             return None  # 10² is not 102
         cell = unicodedata.normalize("NFKC", _VULGAR.sub(" ", cell)).translate(_LOOKALIKES)
-    wrapped = _WRAPPED.fullmatch(cell.strip())
+    wrapped = _WRAPPED.fullmatch(_RECORD.sub("", cell.strip()))
     if not wrapped or (wrapped[1] and wrapped[2]):
         return None
     size = _unsigned(wrapped[3], decimal)
@@ -125,7 +126,7 @@ def complaint(cell: str, decimal: str = ".") -> str:
             f"{shown} is past the limits of {MAX_PAYOFF:g} in size, {MAX_DIGITS:,} digits "
             f"and exponents of ±{MAX_EXPONENT}. Round or rescale the numbers."
         )
-    if re.fullmatch(r"[-+−]?(inf|infinity|∞)", cell, re.IGNORECASE):
+    if re.fullmatch(_INFINITE, cell):
         return f"{shown} is not a finite number. Write a large one, such as 1e12, in its place."
     if re.fullmatch(r"\$?\(\$?[0-9.,]+\)|[0-9.,]+-", cell):
         return f"{shown} is not a number. Write a negative one with a minus sign in front."

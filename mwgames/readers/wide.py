@@ -58,13 +58,19 @@ def read_wide(sheet: Sheet, options: ReadOptions) -> Table:
     if kinds.max() == PAIR:
         notes.append(_check_pairs(cells, kinds))
     if sheet.separator == "," and options.separator is None:
-        _check_thousands(cells)
+        _check_commas(cells)
     labels = layout.row_labels, layout.col_labels
     return Table(_values(scan, layout), *labels, notes, cells.place, cells.fractions)
 
 
-def _check_thousands(cells: _Cells) -> None:
-    """Nobody writes a payoff as 000 or 050, unless a comma has cut it off its thousands."""
+def _check_commas(cells: _Cells) -> None:
+    """Refuse commas that could lie either between numbers or within one."""
+    if cells.decimal == "," and len(cells.sheet.cells(cells.layout.rows[0])) == 1:
+        raise InputError(
+            f"{cells.place(0, 0)} could be one number, or a whole line in quotes. "
+            "Remove the quotes, or give --separator comma."
+        )
+    # Nobody writes a payoff as 000 or 050, unless a comma has cut it off its thousands.
     for i in range(min(len(cells.layout.rows), 1 + 2000 // len(cells.layout.cols))):
         for j, (left, right) in enumerate(pairwise(cells.row(i))):
             if re.fullmatch(r"-?[1-9][0-9]{0,2},0[0-9][0-9](\.[0-9]*)?", f"{left},{right}"):

@@ -64,6 +64,8 @@ def parts(game):
         ",Left,Right,Row min\nUp,3,-1,-1\nDown,-2,4,-2\nColumn max,3,4,\n",
         ",Left,Right,Total,Mean\nUp,3,-1,2,1\nDown,-2,4,2,1\nTotal,1,3,4,2\n",
         ",Total,Left,Right\nUp,2,3,-1\nDown,2,-2,4\nmax,2,3,4\n",
+        ",Left,Right,Notes\nUp,300% (3-0),-1,checked\nDown,-2,4,\n",
+        "Up,Left,(3,-3)\nUp,Right,(-1,1)\nDown,Left,(-2,2)\nDown,Right,(4,-4)\n",
         "Up,Left,3\nUp,Right,-1\nDown,Left,-2\nDown,Right,4\n",
         "me,you,gain\nUp,Left,3\nDown,Left,-2\n,,\nUp,Right,-1\nDown,Right,4\n",
         ",me,you,gain\n0,Up,Left,3\n1,Up,Right,-1\n2,Down,Left,-2\n3,Down,Right,4\n",
@@ -115,6 +117,13 @@ def test_unlabelled_forms(read, text):
         (",1,many\n0,3,-1\nsome,-2,4", ["0", "some"], ["1", "many"]),
         (",(2,0),(1,1)\n(1,0),3,-1\n(0,1),-2,4", ["(1,0)", "(0,1)"], ["(2,0)", "(1,1)"]),
         (",Min,Max\nAll,3,-1\nNA,-2,4", ["All", "NA"], ["Min", "Max"]),
+        ("#,L1,L2\n1,3,-1\n2,-2,4", ["1", "2"], ["L1", "L2"]),
+        ("O1,O2\n3,-1\n-2,4", [], ["O1", "O2"]),
+        ("Move,Stay\n3,-1\n-2,4", [], ["Move", "Stay"]),
+        ("Action,3,-1\nDrama,-2,4", ["Action", "Drama"], []),
+        ("Payoffs, row player\nUp,3,-1\nDown,-2,4", ROWS, []),
+        (",A,B,Score,Rank\nA,3,-1,70,1\nB,-2,4,30,2", ["A", "B"], ["A", "B"]),
+        ("     [,1] [,2]\n[1,]    3   -1\n[2,]   -2    4", ["[1,]", "[2,]"], ["[,1]", "[,2]"]),
         ("#1 seed,3,-1\n#2 seed,-2,4", ["#1 seed", "#2 seed"], []),
         ("Plan 1 2,3,-1\nPlan 2 1,-2,4", ["Plan 1 2", "Plan 2 1"], []),
         ("go up    3  -1\ngo down  -2  4", ["go up", "go down"], []),
@@ -143,6 +152,11 @@ def test_numbers_alone_are_a_game(read, text):
 def test_encodings_and_line_ends(read, encoding, end):
     text = ";Été;Œuf\nÄ;€3;–1\nß;-2;£4\n".replace("\n", end)
     assert parts(read(text.encode(encoding))) == (GAME, ["Ä", "ß"], ["Été", "Œuf"])
+
+
+def test_a_first_line_that_gives_the_size(read):
+    assert read("2 3\n4 5 6\n0 1 1").payoffs.tolist() == [[4, 5, 6], [0, 1, 1]]
+    assert read("1 2\n3 4").payoffs.tolist() == [[1, 2], [3, 4]]
 
 
 def test_other_encodings_by_option(read):
@@ -223,6 +237,15 @@ def test_numbers_stay_as_typed(read, text, exact):
         ("a,x,1\na,y,2\nb,x,3\nb,y,4\na,x,5", "line 5 repeats the match-up a against x of line 1"),
         ("a,x,1\na,y,2\nb,x,3", "b against y.*--fill"),
         ("r,c,won,of\na,x,1,9\na,y,2,9\nb,x,3,9\nb,y,4,9", "won, of.*--payoff"),
+        ("1,1,5\n1,2,6\n1,3,7\n2,1,8\n2,2,0", "--long or --no-long"),
+        ("r,c,v\na,1,5\na,2,6\nb,1,7", "--long or --no-long"),
+        ("row,col,x\n1,1,5\n1,2,6\n2,1,7\n2,2,8\n1,1,0", "line 6 repeats"),
+        ("zero,1,2\n1,0,1\n2,1,0", "'zero' is not a number"),
+        ("Troops,Left,Right\n10,5,2\n20,3,4\n30,1,1", "--labels or --no-labels"),
+        (",2\n3,4", "missing payoff"),
+        ("2 2\n1 2\n0 1", "size of the table"),
+        ('"1,2"\n"3,4"', "whole line in quotes"),
+        ("#a,1,2\nb,3,4", "line 1: '#a' could be a move"),
         ("0,0,1\n0,1,2\n1,0,3\n1,1,4", "--long or --no-long"),
         (',#a,#b\n"#a",1,2\n#b,3,4', "line 3: '#b' could be a move or a comment"),
     ],

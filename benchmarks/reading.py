@@ -1,0 +1,93 @@
+"""Reading CSV files, beside NumPy and pandas: python -m benchmarks.reading [--quick]"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import best_time, peak_memory, print_table
+from mwgames import load
+from mwgames.readers import ReadOptions, read_sheet, to_records
+
+SPELLINGS = {"whole numbers": "%d", "three decimals": "%.3f", "full precision": "%.18e"}
+
+
+def write_game(path: Path, m: int, n: int, spelling: str, labelled: bool) -> Path:
+    payoffs = np.random.default_rng(0).uniform(-9, 9, (m, n))
+    line = ",".join([spelling] * n) + "\n"
+    with path.open("w") as file:
+        if labelled:
+            file.write("".join(f",c{j}" for j in range(n)) + "\n")
+        for i, row in enumerate(payoffs):
+            file.write(f"r{i}," * labelled + line % tuple(row.tolist()))
+    return path
+
+
+def games(path: Path, n: int) -> Iterator[list[object]]:
+    for name, spelling in SPELLINGS.items():
+        for labelled in (False, True):
+            write_game(path, n, n, spelling, labelled)
+            skip = {"skiprows": 1, "usecols": range(1, n + 1)} if labelled else {}
+            peer, expected = best_time(partial(np.loadtxt, path, delimiter=",", **skip), enough=2)
+            ours, game = best_time(partial(load, path), enough=2)
+            assert np.array_equal(game.payoffs, expected)
+            allowed = 3 * path.stat().st_size + 2 * expected.nbytes
+            memory = peak_memory(partial(load, path)) / allowed
+            yield [name + ", labelled" * labelled, ours, peer, peer / ours, memory]
+
+
+def growth(path: Path, n: int) -> Iterator[list[object]]:
+    small, large = (
+        best_time(partial(load, write_game(path, side, side, "%.3f", True)))[0]
+        for side in (n, round(n * 10**0.5))
+    )
+    yield ["about 10", small, large, large / small]
+
+
+def records(path: Path, lines: int) -> Iterator[list[object]]:
+    rng, options = np.random.default_rng(0), ReadOptions()
+
+    def read_log() -> object:
+        return to_records(read_sheet(path, options), options).codes(0, 1, 2)
+
+    def read_forecasts() -> object:
+        found = to_records(read_sheet(path, options), options)
+        return [found.numbers(k) for k in range(found.width)]
+
+    left, right = np.array([f"player{k}" for k in range(1000)])[rng.integers(0, 1000, (2, lines))]
+    log = pd.DataFrame({"left": left, "right": right, "winner": left})
+    forecasts = pd.DataFrame(rng.random((lines // 10, 20)).round(4)).add_prefix("expert")
+    for name, frame, read in ("matches", log, read_log), ("forecasts", forecasts, read_forecasts):
+        frame.to_csv(path, index=False)
+        ours, peer = best_time(read)[0], best_time(partial(pd.read_csv, path))[0]
+        yield [f"{len(frame):,} × {frame.shape[1]} {name}", ours, peer, ours / peer]
+
+
+def main(quick: bool) -> None:
+    n, lines = (50, 5_000) if quick else (2000, 1_000_000)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        print_table(
+            [
+                f"{n} × {n} CSV",
+                "Ours (s)",
+                "np.loadtxt (s)",
+                "Speed (target ≥ 0.8)",
+                "Memory over 3 files + 2 matrices (target ≤ 1)",
+            ],
+            games(path, n),
+        )
+        print_table(
+            ["Target", f"{n} × {n} (s)", "Ten times the cells (s)", "Ratio"], growth(path, n)
+        )
+        print_table(
+            ["Records", "Ours (s)", "pandas (s)", "Time over pandas's"], records(path, lines)
+        )
+
+
+if __name__ == "__main__":
+    main("--quick" in sys.argv)
