@@ -1,5 +1,6 @@
 """Colonel Blotto: two armies split over fields, each won by the side with more troops on it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -72,16 +73,15 @@ def solve_blotto(
     """
     armies, worth = _checked(troops, fields)
     payoffs = _Fields(worth, *armies)
-    work = len(worth) * max(armies) ** 3  # of one step of the finish
-    share = 1e-8 if work <= 1e6 else 1e-4 if work <= 1e9 else 1e-2
+    share = 1e-8 if max(armies) <= 200 else 1e-3
     budget = Budget(tol, rounds, time_limit)
     referee = Referee(payoffs.judge, lambda _: share * 2 * worth.sum(), budget, progress)
     with referee.running():
         referee.phase = "hedge"
-        # The finish costs the cube of the army and a round its square, so large armies play longer.
-        stretch = _LONGEST_STRETCH if budget.fixed_rounds else max(armies) // 2
-        for marginals in _hedge(payoffs, min(max(stretch, 40), _LONGEST_STRETCH), referee):
-            if not budget.fixed_rounds:
+        # A step of the finish costs the cube of the army, so large armies play on for longer.
+        opening = math.inf if budget.fixed_rounds else max(max(armies) ** 2 // 200, 40)
+        for marginals in _hedge(payoffs, int(min(opening, _LONGEST_STRETCH)), referee):
+            if referee.rounds >= opening:
                 referee.phase = "interior point"
                 finish(worth, referee, marginals)
                 break

@@ -158,5 +158,5 @@ def _tolerance(game: Traffic, proof: Certificate) -> float:
     assignment: Any = proof.y
     fines = float((game.fine * proof.x) @ assignment.loads(game.trips.demand))
     if len(game.trips.demand) * len(game.fine) <= _SMALL:
-        return max(1e-8 * fines, 1e-12 * proof.lower)
+        return max(1e-9 * fines, 1e-12 * proof.lower)
     return max(min(1e-3 * proof.lower, 1e-2 * fines), 1e-12 * proof.lower)

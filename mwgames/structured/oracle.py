@@ -11,9 +11,9 @@ import numpy as np
 
 from mwgames.core.arrays import Matrix, Vector, uniform
 from mwgames.core.certificate import Certificate, certify
-from mwgames.core.learners import BestResponder, Hedge
+from mwgames.core.learners import BestResponder, Hedge, best_move
 from mwgames.core.play import Average, self_play
-from mwgames.core.referee import Budget, Progress, Referee
+from mwgames.core.referee import Budget, Progress, Referee, TracePoint
 from mwgames.core.solution import Bounds, describe_mixture
 from mwgames.errors import InputError, require_count
 from mwgames.solver.front import solve
@@ -75,13 +75,14 @@ def solve_oracle(
     mixture: Any = referee.best.y
     fields = Bounds.fields_from(referee)
     fields["trace"] = tuple(_signed(point, loss) for point in referee.trace)
-    fields |= {"lower": fields["trace"][-1].lower, "upper": fields["trace"][-1].upper}
+    if loss:
+        fields["lower"], fields["upper"] = 0 - fields["upper"], 0 - fields["lower"]
     order = np.argsort(-mixture.weights, kind="stable")
     moves = [(mixture.moves[j], float(mixture.weights[j])) for j in order]
     return OracleSolution(**fields, row_strategy=referee.best.x, row_labels=labels, moves=moves)
 
 
-def _signed(point: Any, loss: bool) -> Any:
+def _signed(point: TracePoint, loss: bool) -> TracePoint:
     return point._replace(lower=0 - point.upper, upper=0 - point.lower) if loss else point
 
 
@@ -180,6 +181,7 @@ def _hedge(game: _Columns, referee: Referee) -> None:
     referee.phase = "hedge"
     start = uniform(game.rows)
     first = game.respond(start)
+    game.respond(best_move(-first))  # a second opinion, which shows up an oracle of the wrong sign
     referee.submit(start, game.equilibrium(np.inf)[1])
     rows = Hedge(start, lambda t: 2 * np.sqrt(np.log(game.rows) / t) / (game.spread or 1))
     cols = BestResponder(first, lambda gains: game.respond(-gains))

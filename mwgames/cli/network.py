@@ -1,0 +1,115 @@
+"""`mwgames network`: inspectors against travellers who choose their routes."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mwgames.cli.reading import with_reading_options
+from mwgames.cli.shared import (
+    Json,
+    TimeLimit,
+    Tol,
+    check_outputs,
+    exit_for,
+    print_json,
+    progress_line,
+)
+from mwgames.errors import InputError, require_count
+from mwgames.readers.options import ReadOptions
+from mwgames.text import printable
+
+_MOST_DRAWN = 10_000_000  # edges in all rosters together
+
+
+def _option(metavar: str, about: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=about)
+
+
+@with_reading_options
+def network(
+    edges: Annotated[
+        str,
+        typer.Argument(
+            metavar="EDGES", help="Lines source,target[,length]; GraphML; TNTP; or - for stdin."
+        ),
+    ],
+    source: Annotated[str | None, _option("NODE", "Where one evader starts.")] = None,
+    target: Annotated[str | None, _option("NODE", "Where the evader must get to.")] = None,
+    trips: Annotated[str | None, _option("FILE", "Lines source,target,demand; or TNTP.")] = None,
+    inspectors: Annotated[int, _option("K", "Edges inspected at once.")] = 1,
+    fine: Annotated[
+        float | None, _option("F", "Cost of meeting an inspector, as a length.  [default: 1]")
+    ] = None,
+    undirected: Annotated[
+        bool, typer.Option("--undirected", help="Edges run both ways, with one rate.")
+    ] = False,
+    length: Annotated[str, _option("COLUMN", "Where the file has the lengths.")] = "length",
+    sample: Annotated[int, _option("N", "Draw N rosters of K edges.")] = 0,
+    seed: Annotated[int, _option("N", "Seed of the rosters. Keep it secret.")] = 0,
+    top: Annotated[int, _option("N", "Edges and routes to list; 0 lists all.")] = 15,
+    plot: Annotated[Path | None, _option("FILE", "Draw the network: .png, .svg or .pdf.")] = None,
+    output: Annotated[Path | None, _option("FILE", "Save every edge's rate as CSV.")] = None,
+    tol: Tol = None,
+    rounds: Annotated[int | None, typer.Option(help="Play so many rounds.")] = None,
+    time_limit: TimeLimit = None,
+    json: Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Place inspectors on a network, against travellers who choose their routes.
+
+    Each edge gets an inspection rate from 0 to 1, and the rates sum to K. With --source and
+    --target, one evader pays the sum of the rates along a route. With --trips, every traveller pays
+    length + fine × rate on each edge. The inspector maximises what they pay.
+
+    \b
+    Examples:
+      mwgames network town --undirected --source Harbour --target Airport
+      mwgames network town --undirected --trips town-trips --inspectors 3 --fine 20 --sample 5
+      mwgames network roads.tntp --source 1 --target 20 --plot roads.png
+    """
+    from mwgames.files import write_csv
+    from mwgames.readers.networks import read_network, read_trips
+    from mwgames.report.network import network_json, network_report, rate_rows
+    from mwgames.report.terminal import show
+    from mwgames.structured.inspection import solve_network
+
+    if (source is None, target is None) != (trips is not None,) * 2:
+        raise InputError("Give either --source and --target, or --trips.")
+    for name, value in (("--sample", sample), ("--seed", seed), ("--top", top)):
+        require_count(name, value, least=0)
+    if sample * inspectors > _MOST_DRAWN:
+        raise InputError(f"--sample times --inspectors is limited to {_MOST_DRAWN:,}.")
+    check_outputs([edges, trips], output, plot=plot)
+    graph = read_network(edges, reading, undirected, length)
+    journeys, notes = (None, []) if trips is None else read_trips(trips, graph, reading)
+    with progress_line() as progress:
+        result = solve_network(
+            graph,
+            source,
+            target,
+            trips=journeys,
+            inspectors=inspectors,
+            fine=fine,
+            tol=tol,
+            rounds=rounds,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    for note in (*graph.notes, *notes):
+        print(f"Note: {printable(note)}", file=sys.stderr)
+    rosters = result.sample(sample, seed) if sample else None
+    if output:
+        write_csv(output, rate_rows(result))
+    if plot:
+        from mwgames.report.figures import save_figure
+        from mwgames.report.network_figure import network_figure
+
+        save_figure(network_figure(result), plot)
+    if json:
+        print_json(network_json(result, rosters))
+    else:
+        show(network_report(result, rosters, top))
+    exit_for(result)
