@@ -48,7 +48,15 @@ def sparse_rows() -> Iterator[list]:
             seconds, solution = best_time(run, 5, 2)
             assert gap(A, solution.row_strategy, solution.col_strategy) <= tol
             theirs = best_time(partial(regret_matching, A, tol), 5, 2)[0]
-            yield [n, A.nnz, tol, seconds, theirs, f"{theirs / seconds:.1f}×", peak_memory(run) / 1e6]
+            yield [
+                n,
+                A.nnz,
+                tol,
+                seconds,
+                theirs,
+                f"{theirs / seconds:.1f}×",
+                peak_memory(run) / 1e6,
+            ]
 
 
 def saved_game(folder: str, share: float) -> Path:
@@ -65,7 +73,9 @@ def two_products(A: np.ndarray) -> float:
 
 def one_round(A: object) -> float:
     """What each further round of textbook Hedge adds to the time of a call."""
-    few, many = (best_time(partial(mwgames.solve, A, "hedge", rounds=r), 2, 5)[0] for r in (50, 50 + ROUNDS))
+    few, many = (
+        best_time(partial(mwgames.solve, A, "hedge", rounds=r), 2, 5)[0] for r in (50, 50 + ROUNDS)
+    )
     return (many - few) / ROUNDS
 
 
@@ -107,7 +117,15 @@ def cluster_rows(folder: str) -> Iterator[list]:
                 run = partial(mwgames.solve, A, tol=2e-3)
                 seconds, cost = best_time(run, 2, 10)[0], one_round(A)
                 held = f"{peak_memory(run) / A.nbytes:.1%}"
-                yield [len(A), A.npartitions, seconds, 1e3 * cost, 1e3 * local, f"{cost / local:.2f}×", held]
+                yield [
+                    len(A),
+                    A.npartitions,
+                    seconds,
+                    1e3 * cost,
+                    1e3 * local,
+                    f"{cost / local:.2f}×",
+                    held,
+                ]
 
 
 if __name__ == "__main__":

@@ -45,13 +45,11 @@ def compare(
     from mwgames.analysis import runs as analysis
     from mwgames.readers import load_game
     from mwgames.report.race import race_lines, run_json
-    from mwgames.report.solution import reading_notes
-    from mwgames.report.terminal import show
+    from mwgames.report.terminal import show, show_notes
 
     check_outputs([source], plot=plot)
     game = load_game(source, reading)
-    if game.notes:
-        print(reading_notes(game), file=sys.stderr)
+    show_notes(game.notes)
     runs = analysis.compare(game, method or LEARNING_METHODS, rounds=rounds, loss=loss)
     if plot:
         from mwgames.report.figures import save_figure

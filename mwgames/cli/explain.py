@@ -41,13 +41,11 @@ def explain(
     from mwgames.analysis import explanation as analysis
     from mwgames.readers import load_game
     from mwgames.report.lesson.outline import lesson_json, lesson_lines
-    from mwgames.report.solution import reading_notes
-    from mwgames.report.terminal import show
+    from mwgames.report.terminal import show, show_notes
 
     check_outputs([source], html, plot=plot)
     game = load_game(source, reading)
-    if game.notes:
-        print(reading_notes(game), file=sys.stderr)
+    show_notes(game.notes)
     explanation = analysis.explain(game, loss=loss)
     if plot:
         from mwgames.report.diagrams import plot_graphical

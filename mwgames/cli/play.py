@@ -58,15 +58,13 @@ def play(
     from mwgames.analysis.duel import Duel
     from mwgames.readers import load_game
     from mwgames.report.duel import closing_lines, duel_json
-    from mwgames.report.solution import reading_notes
-    from mwgames.report.terminal import show
+    from mwgames.report.terminal import show, show_notes
 
     require_count("rounds", rounds)
     if source == "-":
         raise InputError("Standard input is for your moves. Give the game as a file or by name.")
     game = load_game(source, reading)
-    if game.notes:
-        print(reading_notes(game), file=sys.stderr)
+    show_notes(game.notes)
     if seed is None:  # a person would soon know a fixed sequence by heart
         seed = secrets.randbelow(10**6) if sys.stdin.isatty() else 0
     duel = Duel(game, against.value, side.value, loss=loss, seed=seed)

@@ -1,16 +1,14 @@
 """`mwgames rank`: a leaderboard by equilibrium."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import Json, exit_for, print_json, progress_line
+from mwgames.cli.shared import Json, check_outputs, exit_for, print_json, progress_line
 from mwgames.errors import InputError, require_count
 from mwgames.readers.options import ReadOptions
-from mwgames.text import printable
 
 
 def _option(metavar: str, about: str) -> typer.models.OptionInfo:
@@ -71,19 +69,11 @@ def rank(
     from mwgames.files import write_csv
     from mwgames.readers.grid import Grid
     from mwgames.readers.results import read_results
-    from mwgames.report.ranking import ranking_json, ranking_notes, ranking_report, ranking_rows
-    from mwgames.report.terminal import show
+    from mwgames.report.ranking import ranking_json, ranking_report, ranking_rows
+    from mwgames.report.terminal import show, show_notes
 
     require_count("--top", top, least=0)
-    if output and output.exists() and Path(file).exists() and output.samefile(file):
-        raise InputError(
-            f"--output would overwrite the input, {printable(file)}. Name another file."
-        )
-    if plot:
-        from mwgames.report.figures import figure_format, save_figure
-        from mwgames.report.ranking_figure import ranking_figure
-
-        figure_format(plot)
+    check_outputs([file], output, plot=plot)
     results = read_results(file, reading, tasks, players, winner)
     if transpose:
         if not isinstance(results, Grid):
@@ -100,11 +90,13 @@ def rank(
             seed=seed,
             progress=progress,
         )
-    if ranking.notes:
-        print(ranking_notes(ranking), file=sys.stderr)
+    show_notes(ranking.notes)
     if output:
         write_csv(output, ranking_rows(ranking))
     if plot:
+        from mwgames.report.figures import save_figure
+        from mwgames.report.ranking_figure import ranking_figure
+
         save_figure(ranking_figure(ranking), plot)
     if json:
         print_json(ranking_json(ranking))

@@ -1,7 +1,6 @@
 """`mwgames solve`: the value and both strategies, with the bounds that prove them."""
 
 import math
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -83,14 +82,16 @@ def solve(
     from mwgames.files import write_csv, write_whole
     from mwgames.readers import load_game
     from mwgames.report import solution as report
-    from mwgames.report.terminal import show
+    from mwgames.report.terminal import show, show_notes
     from mwgames.solver.comparison import compare_with_lp, shows_many_equilibria
     from mwgames.solver.front import solve as solve_game
 
     if output and output.suffix.lower() not in (".json", ".csv"):
         raise InputError(f"Cannot save {output}: end the name in .json or .csv.")
     if max_entropy and (method != "auto" or rounds is not None or eta is not None):
-        raise InputError("--max-entropy has its own method: leave out --method, --rounds and --eta.")
+        raise InputError(
+            "--max-entropy has its own method: leave out --method, --rounds and --eta."
+        )
     check_outputs([source], output, plot=plot)
     if scheduler:
         from mwgames.readers.remote import load_on_cluster
@@ -126,8 +127,7 @@ def solve(
                 found.many_equilibria = shows_many_equilibria(game, found.comparison, found.hedge)
         # The answer is printed first, so that a file that cannot be written does not lose it.
         if json:
-            if game.notes:
-                print(report.reading_notes(game), file=sys.stderr)
+            show_notes(game.notes)
             print(json_text(report.solution_json(found)))
         else:
             show(report.solution_report(found))
@@ -140,6 +140,9 @@ def solve(
             from mwgames.report.plots import plot_solution
 
             save_figure(plot_solution(game, solution), plot)
-    if any(run and run.outcome == "interrupted" for run in (found.hedge, found.comparison and found.comparison.lp)):
+    if any(
+        run and run.outcome == "interrupted"
+        for run in (found.hedge, found.comparison and found.comparison.lp)
+    ):
         raise typer.Exit(130)
     exit_for(solution)

@@ -82,7 +82,7 @@ def _require_whole_file(matrix: Any) -> None:
     mapping = getattr(matrix, "_mmap", None)
     if mapping is not None and mapping.size() < len(mapping):
         name = printable(Path(matrix.filename).name) if matrix.filename else "The mapped file"
-        raise InputError(f"{name} has been truncated since it was opened. Save it again.")
+        raise InputError(f"{name} has been cut short since it was opened. Save it again.")
 
 
 def _from_objects(cells: Any) -> Any:

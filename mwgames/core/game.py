@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from mwgames.core.arrays import Matrix
 from mwgames.core.cells import as_fractions, as_matrix
 from mwgames.core.payoffs import kind_of

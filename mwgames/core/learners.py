@@ -38,10 +38,10 @@ class Hedge:
 
 
 class SelfTuningHedge:
-    """Optimistic Hedge whose rate is the inverse of its forecasts' errors so far.
+    """Optimistic Hedge whose rate is 1 / (3 √Σ errors), and so needs no tuning.
 
     The error of a round is the variance, under the strategy played, of how much the gains changed.
-    The rate therefore has the inverse units of the payoffs, and needs no tuning.
+    The rate therefore has the inverse units of the payoffs.
     """
 
     def __init__(self, start: Array):
@@ -127,7 +127,7 @@ class ProjectedGradient:
         xp, last, self._last_gains = namespace(gains), self._last_gains, gains
         if self._optimistic and last is not None:
             gains = gains + (gains - last)
-        target = self.strategy + (self.rate * (gains - self.strategy @ gains)) * self._stride
+        target = self.strategy + self.rate * gains * self._stride
         # The nearest strategy is max(target − θ · stride, 0), for the θ that makes it sum to 1.
         # Each of Newton's steps on θ is exact if the set of positive moves stays as it is.
         weights = self.strategy

@@ -56,10 +56,13 @@ class Average:
         self.rounds += 1
         weight, (total, sums) = float(self.rounds**self._power), self._state
         # One assignment, so that Ctrl-C cannot leave half a round behind.
-        self._state = total + weight, [
-            old + (new if weight == 1 else weight * new)
-            for old, new in zip(sums, played, strict=False)
-        ]
+        self._state = (
+            total + weight,
+            [
+                old + (new if weight == 1 else weight * new)
+                for old, new in zip(sums, played, strict=False)
+            ],
+        )
 
     @property
     def strategies(self) -> tuple[Array, Array]:

@@ -113,7 +113,7 @@ class Referee:
             self.stop("rounds" if self.rounds == self.budget.rounds else "time limit")
         self.rounds += 1
 
-    def submit(self, x: Array, y: Array, trace_best: bool = True) -> Certificate:
+    def submit(self, x: Array, y: Array, *, trace_best: bool = True) -> Certificate:
         """Certify a proposal. The trace records the best bounds so far, or else these."""
         self.latest = latest = self._judge(x, y)
         self.pending = None

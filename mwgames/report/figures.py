@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -34,5 +35,7 @@ def figure_format(path: str | os.PathLike[str]) -> str:
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     image = io.BytesIO()
-    figure.savefig(image, format=figure_format(path))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as an empty box
+        figure.savefig(image, format=figure_format(path))
     write_whole(path, image.getvalue())

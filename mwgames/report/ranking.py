@@ -11,7 +11,7 @@ from rich.console import RenderableType
 from mwgames.analysis.standings import LeagueRanking, Ranking, TaskRanking
 from mwgames.core.solution import likeliest
 from mwgames.report.terminal import bar, bounds_json, heading, label, table, value_lines
-from mwgames.text import counted, number, printable
+from mwgames.text import counted, number
 
 _GROUPS_SHOWN = 5
 
@@ -31,10 +31,6 @@ def ranking_report(ranking: Ranking, top: int) -> Iterator[RenderableType]:
         yield from _task_lines(ranking, top)
     yield from _copy_lines("players", ranking.copies, ranking.labels)
     yield from value_lines(ranking)
-
-
-def ranking_notes(ranking: Ranking) -> str:
-    return f"Reading: {printable('; '.join(ranking.notes))}."
 
 
 def _title(ranking: Ranking) -> str:

@@ -10,7 +10,16 @@ from mwgames.core.arrays import Vector
 from mwgames.core.game import Game
 from mwgames.core.referee import TracePoint
 from mwgames.core.solution import Solution, likeliest
-from mwgames.report.terminal import Part, bar, bounds_json, heading, label, table, value_lines
+from mwgames.report.terminal import (
+    Part,
+    bar,
+    bounds_json,
+    heading,
+    label,
+    reading_notes,
+    table,
+    value_lines,
+)
 from mwgames.solver.comparison import SAME_PROBABILITY, Comparison
 from mwgames.text import convention, counted, fraction_text, number, number_within, printable
 
@@ -44,7 +53,7 @@ def solution_report(found: Findings) -> Iterator[Part]:
     size = f"{counted(game.shape[0], 'row')} × {counted(game.shape[1], 'column')}"
     yield f"{printable(found.name)}: {size}, {labels}."
     if game.notes:
-        yield reading_notes(game)
+        yield reading_notes(game.notes)
     yield from (convention(solution.loss), "", *value_lines(solution))
     if found.hedge:
         phases = dict.fromkeys(point.phase for point in solution.trace)
@@ -56,19 +65,25 @@ def solution_report(found: Findings) -> Iterator[Part]:
         yield from ("", _lp_verdict(found, found.comparison))
 
 
-def reading_notes(game: Game) -> str:
-    return f"Reading: {printable('; '.join(game.notes))}."
-
-
 def _strategy_table(found: Findings) -> Part:
     others = {"Hedge": found.hedge, "LP": found.comparison and found.comparison.lp}
     runs = [found.solution, *filter(None, others.values())]
     titles = ["Probability", "", *(title for title, run in others.items() if run)]
     exact = found.exact
-    lines = [
-        *_side("row", found.game.row_labels, [r.row_strategy for r in runs], exact and exact.row_strategy),
+    lines: list[Sequence[Part]] = [
+        *_side(
+            "row",
+            found.game.row_labels,
+            [r.row_strategy for r in runs],
+            exact and exact.row_strategy,
+        ),
         [heading("Columns")],
-        *_side("column", found.game.col_labels, [r.col_strategy for r in runs], exact and exact.col_strategy),
+        *_side(
+            "column",
+            found.game.col_labels,
+            [r.col_strategy for r in runs],
+            exact and exact.col_strategy,
+        ),
     ]
     titles += ["Exact"] * bool(exact)
     return table(["Rows", *titles], lines, "<><" + ">" * (len(titles) - 2))
@@ -86,11 +101,21 @@ def _side(
         shown = sorted({*shown, *(k for k, chance in enumerate(exact) if chance)})
     for k in shown:
         first, *rest = (_probability(strategy[k]) for strategy in strategies)
-        yield [label(labels[k]), first, bar(ours[k]), *rest, *([fraction_text(exact[k])] if exact else [])]
+        yield [
+            label(labels[k]),
+            first,
+            bar(ours[k]),
+            *rest,
+            *([fraction_text(exact[k])] if exact else []),
+        ]
     hidden = np.delete(np.arange(len(ours)), shown)
     if len(hidden):
         played = np.count_nonzero(ours[hidden])
-        summary = f"{len(hidden):,} more, {played:,} played" if played else counted(len(hidden), f"unplayed {noun}")
+        summary = (
+            f"{len(hidden):,} more, {played:,} played"
+            if played
+            else counted(len(hidden), f"unplayed {noun}")
+        )
         first, *rest = (_probability(strategy[hidden].sum()) for strategy in strategies)
         yield [f"({summary})", first, "", *rest]
 
@@ -106,13 +131,22 @@ def _closing_gap(found: Findings) -> Iterator[Part]:
     else:
         yield heading(f"How the gap closed: {run.method}")
     phased = run.method not in {point.phase for point in run.trace[:1]}
-    columns = ["Round", "Lower", "Upper", "Gap", *["Theory's bound"] * bool(run.gap_bounds), *["Phase"] * phased]
+    columns = [
+        "Round",
+        "Lower",
+        "Upper",
+        "Gap",
+        *["Theory's bound"] * bool(run.gap_bounds),
+        *["Phase"] * phased,
+    ]
     lines = []
     for k in _milestones(run.trace):
         point = run.trace[k]
         ends = (number_within(end, point.gap / 1000) for end in (point.lower, point.upper))
         bound = [number(run.gap_bounds[k], 3)] if run.gap_bounds else []
-        lines.append([f"{point.round:,}", *ends, number(point.gap, 3), *bound, *[point.phase] * phased])
+        lines.append(
+            [f"{point.round:,}", *ends, number(point.gap, 3), *bound, *[point.phase] * phased]
+        )
     yield table(columns, lines, ">" * (len(columns) - phased) + "<" * phased)
     if found.hedge and run.trace[0].gap <= (found.solution.tol or 0):
         yield "Hedge starts from equal weights, which are already an equilibrium here."
@@ -136,10 +170,15 @@ def _lp_verdict(found: Findings, comparison: Comparison) -> str:
         )
     verdict = f"scipy's LP agrees: value {number_within(lp.value, lp.gap / 2)}."
     if found.many_equilibria:
-        return verdict + " The strategies differ as the game has many equilibria; that is not an error."
+        return (
+            verdict
+            + " The strategies differ as the game has many equilibria; that is not an error."
+        )
     if comparison.distance <= SAME_PROBABILITY:
         return verdict + " Its strategies match the answer."
-    return verdict + f" Its probabilities are within {number(comparison.distance, 2)} of the answer."
+    return (
+        verdict + f" Its probabilities are within {number(comparison.distance, 2)} of the answer."
+    )
 
 
 def solution_json(found: Findings) -> dict[str, Any]:

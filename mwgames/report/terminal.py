@@ -1,5 +1,6 @@
 """Building blocks of terminal reports. Strings are always text here, never markup."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -45,6 +46,16 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Part]], align: str) ->
     for row in rows:
         grid.add_row(*row)
     return grid
+
+
+def reading_notes(notes: Sequence[str]) -> str:
+    """What a reader skipped or assumed, in a line."""
+    return f"Reading: {printable('; '.join(notes))}."
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        print(reading_notes(notes), file=sys.stderr)
 
 
 def value_lines(result: Bounds) -> list[RenderableType]:

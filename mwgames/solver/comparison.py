@@ -66,7 +66,9 @@ class Comparison:
         elif self.distinct_equilibria:
             verdict = "The values agree. The strategies differ: the game has many equilibria."
         else:
-            verdict = f"The values agree. Probabilities differ by {number(self.distance, 2)} at most."
+            verdict = (
+                f"The values agree. Probabilities differ by {number(self.distance, 2)} at most."
+            )
         return f"{self.solution}\n{self.lp}\n{verdict}"
 
 
@@ -95,7 +97,10 @@ def shows_many_equilibria(game: Game, comparison: Comparison, hedge: Solution | 
         return False
     gains = (game.dense() - lp.value) * (-1 if lp.loss else 1)
     tilt = 1e-5 * float(lp.row_strategy @ abs(gains) @ lp.col_strategy or abs(gains).max() or 1)
-    row_bonus, col_bonus = rough.row_strategy - lp.row_strategy, rough.col_strategy - lp.col_strategy
+    row_bonus, col_bonus = (
+        rough.row_strategy - lp.row_strategy,
+        rough.col_strategy - lp.col_strategy,
+    )
     # A bonus for rows moves only y by a hair, and one for columns only x.
     x = solve(gains + tilt * row_bonus[:, None]).row_strategy
     y = solve(gains - tilt * col_bonus).col_strategy

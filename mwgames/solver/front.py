@@ -58,7 +58,9 @@ def solve(
         return as_solution(referee, game, method, loss, match if payoffs.extent_known else None)
 
 
-def _run_match(match: Match, payoffs: Payoffs, budget: Budget, progress: Progress | None) -> Referee:
+def _run_match(
+    match: Match, payoffs: Payoffs, budget: Budget, progress: Progress | None
+) -> Referee:
     tolerance = max(DEFAULT_SHARES[match.method] * payoffs.spread, 1e-14 * payoffs.largest)
     referee = Referee(partial(judge, payoffs), lambda _: tolerance, budget, progress)
     referee.phase = match.method

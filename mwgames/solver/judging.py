@@ -60,7 +60,7 @@ def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> floa
 
 def loose_tolerance(payoffs: Payoffs) -> float:
     """The default where only self-play is possible. Medians keep penalties from loosening it."""
-    start = certify(payoffs, *map(uniform, payoffs.shape))
+    start = certify(payoffs, uniform(payoffs.shape[0]), uniform(payoffs.shape[1]))
     sides = start.row_payoffs, start.col_payoffs
     variety = sum(np.median(abs(side - np.median(side))) for side in sides)
     floor = 2 * _rounding(max(payoffs.shape)) * max(abs(start.lower), abs(start.upper))

@@ -9,7 +9,13 @@ import scipy.sparse
 import mwgames
 
 CELLS = [[4, 1], [1, 2]]
-SPARSE = (scipy.sparse.csr_array, scipy.sparse.csc_matrix, scipy.sparse.coo_array, scipy.sparse.lil_array, scipy.sparse.dia_array)
+SPARSE = (
+    scipy.sparse.csr_array,
+    scipy.sparse.csc_matrix,
+    scipy.sparse.coo_array,
+    scipy.sparse.lil_array,
+    scipy.sparse.dia_array,
+)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,9 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("A", [SMALL, LEAGUE, (100 * LEAGUE).astype(np.int16)], ids=["small", "league", "whole"])
+@pytest.mark.parametrize(
+    "A", [SMALL, LEAGUE, (100 * LEAGUE).astype(np.int16)], ids=["small", "league", "whole"]
+)
 @pytest.mark.parametrize("loss", [False, True])
 def test_few_moves_in_play_are_finished_in_full(kind, A, loss, tmp_path):
     solution = mwgames.solve(KINDS[kind](A, tmp_path), loss=loss)
@@ -71,13 +73,15 @@ def test_a_mapped_file_with_many_moves_in_play_is_not_copied(tmp_path, offset):
 def test_a_file_cut_short_after_opening_is_refused(tmp_path):
     on_disk = mapped(SMALL, tmp_path)
     (tmp_path / "game.npy").open("r+b").truncate(200)
-    with pytest.raises(mwgames.InputError, match="truncated"):
+    with pytest.raises(mwgames.InputError, match="cut short"):
         mwgames.solve(on_disk)
 
 
 def test_a_large_sparse_game_stays_sparse():
     rng, solutions = np.random.default_rng(0), []
-    A = scipy.sparse.random_array((6000, 6000), density=0.005, rng=rng, data_sampler=rng.standard_normal)
+    A = scipy.sparse.random_array(
+        (6000, 6000), density=0.005, rng=rng, data_sampler=rng.standard_normal
+    )
     assert peak_memory(lambda: solutions.append(mwgames.solve(A))) < 20e6
     (solution,) = solutions
     assert solution.converged
@@ -101,7 +105,7 @@ def test_an_operator_needs_far_fewer_products_than_it_has_rows():
 def test_an_operator_reaches_a_tight_tolerance_and_gives_up_on_an_impossible_one():
     operator = aslinearoperator(np.array([[4.0, 1], [1, 2]]))
     assert mwgames.solve(operator, tol=1e-10).value == pytest.approx(1.75, abs=1e-10)
-    assert mwgames.solve(aslinearoperator(SMALL), tol=1e-300).outcome == "stalled"
+    assert mwgames.solve(aslinearoperator(SMALL[:8, :8]), tol=1e-300).outcome == "stalled"
     assert mwgames.solve(operator, "hedge", rounds=10).gap_bounds is None
 
 

@@ -42,7 +42,9 @@ def test_optimistic_hedge_counts_the_last_round_twice():
 
 def test_the_best_responder_moves_second():
     for step in mwgames.play(A, "best-response", rounds=20):
-        assert step.row_strategy @ A @ step.col_strategy == pytest.approx(min(step.row_strategy @ A))
+        assert step.row_strategy @ A @ step.col_strategy == pytest.approx(
+            min(step.row_strategy @ A)
+        )
 
 
 @pytest.mark.parametrize("seed", range(9))

@@ -55,6 +55,7 @@ class _Blocks:
 
     def __init__(self, matrix: Any):
         self._shape = matrix.shape
+        self._client: Any
         try:
             self._client = distributed.get_client()
         except ValueError:
@@ -109,7 +110,7 @@ class _Blocks:
             )
             for share in shares.values()
         ]
-        results = {}
+        results: dict[int, Any] = {}
         for share, parts in zip(shares.values(), self._client.gather(tasks), strict=True):
             results.update(zip(share, parts, strict=True))
         return [results[k] for k in range(len(self.places))]
@@ -127,8 +128,10 @@ def _extent(block: Array, place: Place) -> tuple[float, float] | str:
 
 
 def _product(block: Array, place: Place, vector: Array, axis: int, exact: bool) -> Array:
-    matrix, part = block if axis else block.T, vector[place[axis]]
-    return stored.times(matrix, part) if exact else matrix @ part
+    part = vector[place[axis]]
+    if exact:
+        return stored.times(block, part, axis)
+    return block @ part if axis else part @ block
 
 
 def _block(block: Array, place: Place, rows: Indices, cols: Indices) -> Matrix:

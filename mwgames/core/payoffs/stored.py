@@ -1,6 +1,8 @@
 """Payoffs that stay where they are: memory-mapped, too large to copy, or on a GPU."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from mwgames.core.arrays import Array, Indices, Matrix, Vector, namespace, to_nu
 from mwgames.core.payoffs.base import Payoffs, Workspace, checked_extent
 
 # Strips are converted to float64 one at a time. They should fit a CPU's cache, or keep a GPU busy.
-_HOST_STRIP, _DEVICE_STRIP = 2**16, 2**24
+_HOST_STRIP, _DEVICE_STRIP = 2**16, 2**25
 
 
 class InPlace(Payoffs):
@@ -41,10 +43,10 @@ class Stored(InPlace):
         return extent(self.matrix)
 
     def _times(self, y: Vector) -> Vector:
-        return times(self.matrix, y)
+        return times(self.matrix, y, axis=1)
 
     def _times_from_left(self, x: Vector) -> Vector:
-        return times(self.matrix.T, x)
+        return times(self.matrix, x, axis=0)
 
     def _block(self, rows: Indices, cols: Indices) -> Matrix:
         return block(self.matrix, rows, cols)
@@ -77,17 +79,26 @@ def extent(matrix: Array, top: int = 0, left: int = 0) -> tuple[float, float]:
     return min(low for low, _ in ends), max(high for _, high in ends)
 
 
-def times(matrix: Array, y: Vector) -> Vector:
-    """A @ y in float64: on the matrix's device if that has float64, else on the host."""
+def times(matrix: Array, vector: Vector, axis: int) -> Vector:
+    """x @ A (axis 0) or A @ y (axis 1) in float64, on the matrix's device if that has float64."""
     xp, device = namespace(matrix), matrix.device
-    on_device = xp is np or "float64" in xp.__array_namespace_info__().dtypes(device=device)
-    vector = xp.asarray(y, device=device) if on_device else y
-    product = np.zeros(matrix.shape[0])
-    for rows, cols, strip in _strips(matrix):
-        if y[cols].any():
-            doubled = xp.astype(strip, xp.float64, copy=False) if on_device else to_numpy(strip)
-            product[rows] += to_numpy(doubled @ vector[cols])
+    product = np.zeros(matrix.shape[1 - axis])
+    with _allowing_float64(xp):
+        on_device = xp is np or "float64" in xp.__array_namespace_info__().dtypes(device=device)
+        placed = xp.asarray(vector, device=device) if on_device else vector
+        for rows, cols, strip in _strips(matrix):
+            summed, kept = (cols, rows) if axis else (rows, cols)
+            if vector[summed].any():
+                cells = xp.astype(strip, xp.float64, copy=False) if on_device else to_numpy(strip)
+                product[kept] += to_numpy(cells @ placed[cols] if axis else placed[rows] @ cells)
     return product
+
+
+def _allowing_float64(xp: Any) -> AbstractContextManager:
+    """JAX rounds everything to float32 unless it is told otherwise."""
+    if xp.__name__ != "jax.numpy":
+        return nullcontext()
+    return getattr(sys.modules["jax"], "enable_x64", nullcontext)(True)
 
 
 def block(matrix: Array, rows: Indices, cols: Indices) -> Matrix:

@@ -19,8 +19,8 @@ from mwgames.core.play import Average, Round, self_play
 from mwgames.core.referee import Referee
 from mwgames.solver.auto import costs
 from mwgames.solver.auto.finish import finish
-from mwgames.solver.auto.gradient import Look, looks
 from mwgames.solver.auto.subgame import finish_subgame
+from mwgames.solver.auto.watch import Look, watch
 from mwgames.solver.learn import learn
 
 _OPENING = 4  # rounds
@@ -41,14 +41,14 @@ def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
         learn(rounds, referee, power=2, sparing=not in_memory)
     first, opening = _open(rounds, referee)
     if brief:
-        likely = (np.where(side >= side.mean() * 0.999, side, 0) for side in opening[:2])
-        finish(payoffs.whole(), *likely, referee)
+        x, y = (side * (side * len(side) > 0.999) for side in opening[:2])  # the likelier moves
+        finish(payoffs.whole(), x, y, referee)
     elif in_memory:
-        x, y = _play_until_settled(looks(space, opening, first, referee), referee, m, n)
+        x, y = _play_until_settled(watch(space, opening, first, referee), referee, m, n)
         del space, rounds, first, opening  # the float32 copy makes way for the tableau
         finish(payoffs.whole(), x, y, referee)
     else:
-        _play_large(payoffs, looks(space, opening, first, referee), referee)
+        _play_large(payoffs, watch(space, opening, first, referee), referee)
 
 
 def hedge_rounds(space: Workspace, m: int, n: int) -> Iterator[Round]:
@@ -101,7 +101,7 @@ def _play_large(payoffs: Payoffs, progress: Iterator[Look], referee: Referee) ->
                 retry = 2 * referee.rounds
         if look.gap < 0.9 * record:
             record, record_round = look.gap, referee.rounds
-        elif referee.rounds > 3 * record_round + 200:
+        if look.gap <= look.rounding or referee.rounds > 3 * record_round + 200:
             best = referee.submit(look.best.x, look.best.y)
             if exact:
                 return
@@ -111,5 +111,5 @@ def _play_large(payoffs: Payoffs, progress: Iterator[Look], referee: Referee) ->
                 Round(x, y, space @ y, x @ space)
                 for x, y in ((best.x, best.y), map(uniform, payoffs.shape))
             )
-            progress = looks(space, start, other, referee)
+            progress = watch(space, start, other, referee)
     referee.submit(look.best.x, look.best.y)
