@@ -47,15 +47,14 @@ def _cell_pattern(separator: str) -> re.Pattern[str]:
 
 def choose_separator(name: str, lines: list[str]) -> str:
     """The separator that splits most lines alike and leaves fewest numbers stuck together."""
+    sample = "\n".join(line[:_ENOUGH] for line in lines)
+    present = [mark for mark in "\t;|, " if mark in sample]
+    if present == [","] or (present == [" "] and WIDE_SPACES not in sample):
+        return present[0]
     scores = {}
     for separator in _CANDIDATES:
-        split_lines = [line for line in lines if separator[0] in line or separator == SPACES]
-        if 2 * len(split_lines) < len(lines) and not any(
-            sum(map(is_numeric, split(line[:_ENOUGH], separator))) > 1 for line in split_lines
-        ):
-            continue
         rows = [_first_cells(line, separator) for line in lines]
-        if any(len(row) > 1 for row in rows):
+        if _splits_enough(rows):
             scores[separator] = _score(rows)
     if not scores:
         return ","
@@ -78,6 +77,12 @@ def _first_cells(line: str, separator: str) -> list[str]:
     return cells[:40]
 
 
+def _splits_enough(rows: list[list[str]]) -> bool:
+    """Whether half of the lines were split, or any into numbers: the rest may be titles."""
+    parted = [row for row in rows if len(row) > 1]
+    return 2 * len(parted) >= len(rows) > 0 or any(sum(map(is_numeric, row)) > 1 for row in parted)
+
+
 def _score(rows: list[list[str]]) -> tuple[int, int]:
     """Lower is better: lines with numbers stuck together, then whether widths disagree."""
     stuck = sum(any(map(_is_stuck, row)) or _is_lone_pair(row) for row in rows)
@@ -88,11 +93,9 @@ def _score(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _is_lone_pair(row: list[str]) -> bool:
-    return (
-        not any(row[1:])
-        and not row[0].startswith(("(", "["))
-        and is_numeric(row[0]) != is_number(row[0])
-    )
+    """A line such as 3,-1 is two cells, not one pair."""
+    bare = not row[0].startswith(("(", "["))
+    return bare and not any(row[1:]) and is_numeric(row[0]) and not is_number(row[0])
 
 
 def _is_stuck(cell: str) -> bool:

@@ -52,13 +52,9 @@ def find_layout(scan: Scan, options: ReadOptions) -> Layout:
         layout.col_labels = [names[j] for j in (used[:-1] if cornerless else cols).tolist()]
     elif options.header is None:
         _header_from_comment(scan, layout)
-    if header and (scan.kinds[rows[0], cols] == NUMBER).all(where=scan.kinds[rows[0], cols] > 0):
+    if header and (scan.kinds[rows[0], cols] <= NUMBER).all():
         notes.append(f"took the numbers on {sheet.line_name(rows[0])} as labels")
-    if (
-        len(cols) > 1
-        and _REMARKS.fullmatch(layout.col_labels[-1] if header else "")
-        and not is_payoff(scan.kinds[layout.rows, cols[-1]]).any()
-    ):
+    if _ends_in_remarks(scan, layout):
         notes.append(f"skipped the column {layout.col_labels.pop()}")
         layout.cols = cols[:-1]
     _check_shape(scan, layout, header)
@@ -103,6 +99,12 @@ def _lacks_corner(scan: Scan, rows: Indices, cols: Indices, options: ReadOptions
     if top.worded:
         return side.counts or bool(options.labels) or quoted
     return top.counts and side.counts and len(side) > 1 and top.values[0] == side.values[0]
+
+
+def _ends_in_remarks(scan: Scan, layout: Layout) -> bool:
+    if len(layout.col_labels) < 2 or not _REMARKS.fullmatch(layout.col_labels[-1]):
+        return False
+    return not is_payoff(scan.kinds[layout.rows, layout.cols[-1]]).any()
 
 
 def _header_from_comment(scan: Scan, layout: Layout) -> None:

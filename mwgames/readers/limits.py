@@ -4,12 +4,12 @@ from mwgames.core.game import MAX_CELLS
 from mwgames.errors import InputError
 
 MAX_BYTES = 8_000_000_000  # of a file that is read into memory
-MAX_SPARSE_MOVES = 5_000_000  # a side
+MAX_SPARSE_MOVES = 2_000_000  # a side
 MAX_DIGITS = 1_000  # characters in one number
 MAX_EXPONENT = 400
 MAP_ABOVE_BYTES = 256 * 2**20  # a larger .npy stays on disk
 MAX_UNPACKED_BYTES = 2_000_000_000  # of a workbook
-MAX_PACKING_RATIO = 100  # of a workbook that unpacks to more than FREELY_UNPACKED_BYTES
+MAX_PACKING_RATIO = 300  # of a workbook that unpacks to more than FREELY_UNPACKED_BYTES
 FREELY_UNPACKED_BYTES = 30_000_000
 
 

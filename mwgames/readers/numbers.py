@@ -31,7 +31,7 @@ _PAIR = re.compile(r"\(([^()]*)\)|\[([^][]*)\]|([^][()]*)")
 _INFINITE = r"[-+−]?(?i:inf|infinity|∞)"
 _FAULTY = re.compile(
     rf"{_INFINITE}|#[A-Z/0]+[!?]|Err:[0-9]+"  # what a failed formula leaves
-    r"|[-+−(=$.]*[0-9][0-9.,/Ool]*(?:[eE][-+]?[0-9]*)?[-)%]?"  # 1O, 1..5, (5), 5-
+    r"|[-+−(=$.]*[0-9][0-9.,/Ool]*(?:[eE][-+]?[0-9]*)?[-)%*]?"  # 1O, 1..5, (5), 5-
 )
 
 
@@ -85,10 +85,10 @@ def classify(cell: str, decimal: str = ".") -> tuple[int, float]:
         return BLANK, nan
     if decimal == "." and _PLAIN.fullmatch(cell):
         return NUMBER, float(cell)
-    if (number := exact(cell, decimal)) is not None:
-        return NUMBER, float(number)
     if cell.lower() in _MISSING:
         return MISSING, nan
+    if not cell[0].isalpha() and (number := exact(cell, decimal)) is not None:
+        return NUMBER, float(number)
     if ("," in cell or ";" in cell) and (payoffs := pair(cell, decimal)):
         return PAIR, float(payoffs[0])
     return FAULTY if _FAULTY.fullmatch(cell[: MAX_DIGITS + 1]) else TEXT, nan

@@ -35,7 +35,7 @@ def find_records(
     names = None
     if header or (header is None and _is_header(first[1], [cells for _, cells in rest])):
         if not rest:
-            raise InputError(f"{sheet.name} has a header but no records. Give --no-header?")
+            raise InputError(f"{sheet.name} has a header but no records under it.")
         cornerless = len(first[1]) == usual - 1 and rest[0][1][0] in ("0", "1")
         names, first = [""] * cornerless + first[1], rest[0]
     elif header is None and first[0] and (line := sheet.text(first[0] - 1, first[0]))[:1] == "#":
@@ -85,6 +85,9 @@ def _is_header(first: list[str], rest: list[list[str]]) -> bool:
     ]
     over = [classify(cell)[0] for cell, yes in zip(first, numeric, strict=True) if yes]
     if any(kind > MISSING for kind in over):
+        worded = [j for j, yes in enumerate(numeric) if not yes and first[j]]
+        if worded and all(first[j] in columns[j] for j in worded):
+            return False
         words = over.count(TEXT)
         unnamed_index = not first[0] and [*columns[0][:2]] in (["0", "1"], ["1", "2"])
         others = sum(kind > MISSING for kind in over) - words  # one word among numbers is a typo

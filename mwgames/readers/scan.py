@@ -18,7 +18,7 @@ from mwgames.readers.numbers import FAULTY, NUMBER, PAIR, TEXT, classify
 
 _BLOCK_BYTES = 2**18
 _SMALL_BYTES = 2**11  # less than this is as quick cell by cell
-_TINY = re.compile(r"[eE]-[0-9]{3}")
+_TINY = re.compile(r"e-[0-9]{3}")
 
 
 @dataclass(eq=False)
@@ -93,7 +93,9 @@ def _read_plain(scan: Scan, start: int, stop: int) -> bool:
     separator = scan.sheet.separator
     if separator == WIDE_SPACES:
         return False
-    lines = [line.rstrip(separator + " ") for line in scan.sheet.text(start, stop).split("\n")]
+    data, padding = scan.sheet.data, separator + " \n"
+    spans = pairwise(scan.sheet.starts[start : stop + 1].tolist())
+    lines = [data[a:b].decode().rstrip(padding) for a, b in spans]
     lead = split(lines[0][:500], separator)[:-1]
     left = next((j for j, cell in enumerate(lead) if classify(cell, scan.decimal)[0] == NUMBER), 0)
     if left == 0 and lead:
@@ -126,10 +128,8 @@ def plain_numbers(
         lines = [line.replace(",", ".") for line in lines]
     if separator == SPACES and not all(map(str.isascii, lines)):
         return None  # NumPy would split at the no-break space in 1 000
-    # Whole numbers parse several times as fast as such.
-    whole = columns is None and not any(
-        "." in line or "e" in line or "E" in line or "n" in line or "N" in line for line in lines
-    )
+    # Whole numbers parse twice as fast as such. An n would be that of nan or inf.
+    whole = columns is None and not any(mark in line for line in lines for mark in ".eEnN")
     try:
         block = np.loadtxt(
             lines,
@@ -141,19 +141,14 @@ def plain_numbers(
         )
     except ValueError:
         return None
-    most = 2**62 if whole else MAX_PAYOFF
     # Only chosen columns, which are those of records, may hold NaN for a blank.
-    low, high = (np.minimum, np.maximum) if columns is None else (np.fmin, np.fmax)
-    if (
-        len(block) != len(lines)
-        or not -most <= low.reduce(block, None) <= high.reduce(block, None) <= most
-    ):
+    largest = (np.maximum if columns is None else np.fmax).reduce(np.abs(block, dtype=float), None)
+    if len(block) != len(lines) or not largest <= (2**62 if whole else MAX_PAYOFF):
         return None
-    if columns is None and sum(map(len, lines)) > MAX_DIGITS * block.size:
-        return None
-    if not whole and not block.all() and any("e-" in x and _TINY.search(x) for x in lines):
+    if not whole and not block.all() and any("e" in x and _TINY.search(x) for x in lines):
         return None  # a zero may be an exponent past the limit
-    return block
+    too_long = columns is None and sum(map(len, lines)) > MAX_DIGITS * block.size
+    return None if too_long else block
 
 
 def _settle_pairs(scan: Scan) -> None:

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 from mwgames.errors import InputError
 from mwgames.readers.limits import FREELY_UNPACKED_BYTES, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES
@@ -16,14 +17,15 @@ from mwgames.readers.lines import Sheet
 from mwgames.readers.options import ReadOptions, choose_sheet
 from mwgames.readers.source import Source, damage_reported
 
-_DECODER = os.path.join(os.path.dirname(__file__), "workbook_decoder.py")  # noqa: PTH118, PTH120
+_DECODER = Path(__file__).with_name("workbook_decoder.py")
 _BASE_MEMORY = 400 * 2**20
 _MEMORY_PER_BYTE = 40
 
 
 def workbook_sheet(source: Source, options: ReadOptions) -> Sheet:
     memory = _BASE_MEMORY + _MEMORY_PER_BYTE * _unpacked_size(source)
-    request = {"memory": memory, "sheet": options.sheet, "decimal": options.decimal or "."}
+    wanted = None if options.sheet is None else str(options.sheet)
+    request = {"memory": memory, "sheet": wanted, "decimal": options.decimal or "."}
     run = subprocess.run(
         [sys.executable, "-P", _DECODER, json.dumps(request)],
         input=source.read(),
@@ -32,16 +34,12 @@ def workbook_sheet(source: Source, options: ReadOptions) -> Sheet:
     )
     if run.returncode:
         raise InputError(
-            f"{source.name} is damaged, or spans far more cells than it holds, past the limit for "
-            "a workbook of its size. Clear any stray cell far from the table, or save it as CSV."
+            f"{source.name} is damaged or locked, or spans far more cells than it holds, past the "
+            "limit for a workbook of its size. Save it again with no password and no stray cell "
+            "far from the table, or as CSV."
         )
     summary, _, data = run.stdout.partition(b"\n")
     found = json.loads(summary)
-    if "error" in found:
-        raise InputError(
-            f"{source.name} is a damaged or locked workbook ({found['error'][:120]}). "
-            "Save it again, without a password."
-        )
     chosen = choose_sheet(source.name, found["names"], found["tables"], options.sheet, "sheet")
     notes = [f"read the sheet {chosen}"] if len(found["names"]) > 1 else []
     known = {"decimal": "."} if found["decimals"] else {}

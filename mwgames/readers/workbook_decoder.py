@@ -10,18 +10,18 @@ import re
 import sys
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 
-def decode(data: bytes, wanted: str | int | None, decimal: str) -> tuple[dict[str, Any], str]:
+def decode(data: bytes, wanted: str | None, decimal: str) -> tuple[dict[str, Any], str]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = book.sheet_names
     if wanted is None:
         tried = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     else:
-        tried = [name for name in names if name == str(wanted)]
-        tried = tried or [name for name in names if name.casefold() == str(wanted).casefold()]
-        tried = tried[:1] or [name for k, name in enumerate(names) if str(k + 1) == str(wanted)]
+        tried = [name for name in names if name == wanted]
+        tried = tried or [name for name in names if name.casefold() == wanted.casefold()]
+        tried = tried[:1] or [name for k, name in enumerate(names) if str(k + 1) == wanted]
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in tried}
     # Of several sheets, those that look most like a table: with numbers, with columns, not empty.
     ranks = {name: _rank(sheet) if len(sheets) > 1 else 1 for name, sheet in sheets.items()}
@@ -60,10 +60,5 @@ def _cap_memory(size: int) -> None:
 if __name__ == "__main__":
     request = json.loads(sys.argv[1])
     _cap_memory(request["memory"])
-    try:
-        summary, cells = decode(sys.stdin.buffer.read(), request["sheet"], request["decimal"])
-    except CalamineError as error:
-        if "limit exceeded" in str(error):
-            sys.exit(1)
-        summary, cells = {"error": str(error)}, ""
+    summary, cells = decode(sys.stdin.buffer.read(), request["sheet"], request["decimal"])
     sys.stdout.buffer.write(f"{json.dumps(summary)}\n{cells}".encode())

@@ -45,6 +45,7 @@ def test_forms(read, head, body, foot, repeats):
         ("s,a\na,t", None),
         ("s,a,1\nb,t,2", None),
         ("1,2\n3,4", None),
+        ("a,x,oops\na,y,2\nb,x,3", None),
         ("1,x\n3,4\n5,6", None),
         ('"p" "q"\n"1" 5 6\n"2" 7 8', ["", "p", "q"]),
     ],
