@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from unicodedata import normalize
 
 from mwgames.errors import InputError
 from mwgames.readers.numbers import is_number, is_numeric
@@ -25,6 +26,7 @@ def is_comment(line: str) -> bool:
 
 def split(line: str, separator: str) -> list[str]:
     """The cells, without padding or quotes. No separator counts within quotes or (3, -3)."""
+    line = normalize("NFC", line)  # macOS may store é as two characters
     if separator in _GAPS:
         line = line.strip(" \t")
     if '"' in line or "(" in line or "[" in line:

@@ -11,6 +11,8 @@ from mwgames.readers.cells import SPACES
 from mwgames.readers.numbers import BLANK, FAULTY, NUMBER, PAIR, TEXT, complaint, holds_many_payoffs
 from mwgames.readers.scan import Scan
 
+_TITLE_WORD = re.compile(r"(?i)(^| )(game|matrix|payoffs?|table|the|of|for|vs)\b(?![-_])")
+
 
 def is_payoff(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
     return (kinds == NUMBER) | (kinds == PAIR)
@@ -19,9 +21,7 @@ def is_payoff(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
 def reads_as_title(words: list[str], set_apart: bool) -> bool:
     """Between spaces, a title may have as many words as the table has columns."""
     rest = " ".join(words[1:])
-    about_a_table = re.search(
-        r"(?i)(^| )(game|matrix|payoffs?|table|the|of|for|vs)\b(?![-_])", rest
-    )
+    about_a_table = _TITLE_WORD.search(rest)
     sentence = set_apart and words[0].istitle() and rest.islower()
     return bool(about_a_table or sentence or words[0] in ("%", "//"))
 
@@ -67,10 +67,8 @@ class _Lines:
         sheet, i, anchor = self.scan.sheet, int(self.rows[k]), int(self.rows[self.anchor])
         if self.spaced:
             return reads_as_title(sheet.cells(i), self.set_apart(k))
-        line = sheet.text(i, i + 1).rstrip(",")
-        typed = 0 < line.count(", ") == line.count(",") and ", " not in sheet.text(
-            anchor, anchor + 1
-        )
+        line, payoffs = sheet.text(i, i + 1).rstrip(","), sheet.text(anchor, anchor + 1)
+        typed = 0 < line.count(", ") == line.count(",") and ", " not in payoffs
         return sheet.separator == "," and typed and reads_as_title(line.split(), set_apart=True)
 
     def names_enough(self, k: int) -> bool:
@@ -82,6 +80,8 @@ class _Lines:
         """Whether line k, above a table that has no header of words, cannot be one of its rows."""
         if not self.opens_with_text[k]:
             return False
+        if self.words[k] == 1 and self.last[k] == self.right > 0 and self.spaced:
+            return False  # a label, and then cells such as NA
         if not self.numbers[k]:
             misfit = self.last[k] < self.right or self.spaced or self.set_apart(k)
             return bool(misfit or self.is_prose(k))
@@ -120,12 +120,8 @@ def table_lines(scan: Scan) -> tuple[Indices, list[str]]:
     notes = scan.sheet.skipped(lines.rows[:first].tolist(), "above the table")
     notes += scan.sheet.skipped(lines.rows[stop:].tolist(), "below the table")
     rows = lines.rows[first:stop]
-    within = sorted(set(range(rows[0], rows[-1])) - set(rows.tolist())) if _has_gaps(rows) else []
+    within = (rows[0] + np.flatnonzero(np.bincount(rows - rows[0]) == 0)).tolist()
     return rows, notes + scan.sheet.skipped(within, "within the table")
-
-
-def _has_gaps(rows: Indices) -> bool:
-    return bool(rows[-1] - rows[0] >= len(rows))
 
 
 def _no_numbers(scan: Scan, i: int, j: int) -> InputError:

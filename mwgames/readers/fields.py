@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Fields:
 
     def cells(self) -> list[str]:
         """All cells, line after line."""
-        text = self.data[:-1].decode().replace("\n", self.separator)
+        text = normalize("NFC", self.data[:-1].decode()).replace("\n", self.separator)
         return list(map(str.strip, text.split(self.separator)))
 
     def codes(self, j: int, index: dict[str, int]) -> Indices:
@@ -64,7 +65,7 @@ class Fields:
         spans = zip(starts[firsts].tolist(), sizes[firsts].tolist(), strict=True)
         texts = (self.data[start : start + size].decode().strip() for start, size in spans)
         codes = np.zeros(self.height, np.intp)
-        codes[firsts] = [index.setdefault(text, len(index)) for text in texts]
+        codes[firsts] = [index.setdefault(normalize("NFC", text), len(index)) for text in texts]
         return codes[twins]
 
     def holds_anything(self, j: int) -> bool:

@@ -18,7 +18,8 @@ from mwgames.readers.pairs import constant_sum
 from mwgames.readers.records import Records, to_records
 
 _WIDEST = 40  # columns; anything wider is a table
-_ROW, _COL = re.compile(r"(?i)i|row"), re.compile(r"(?i)j|col|column")
+_ROW = re.compile(r"(?i)i|rows?(?:[ _].*)?|(?:p|player[ _]?)1(?:[ _].*)?")
+_COL = re.compile(r"(?i)j|(?:col|column|opponent)s?(?:[ _].*)?|(?:p|player[ _]?)2(?:[ _].*)?")
 _PAYOFF = re.compile(r"payoffs?|value|utility|score|reward|gain|win.?rate|freq", re.IGNORECASE)
 
 
@@ -44,10 +45,13 @@ def read_matchups(sheet: Sheet, options: ReadOptions) -> Table | None:
         raise InputError(f"{sheet.name} needs three columns: row, column and payoff.")
     keys = _move_columns(records, columns)
     rest = [k for k in columns if k not in keys and records.is_numeric(k)]
-    if not rest and columns[-1] not in keys and _holds_pairs(records, columns[-1]):
-        rest = columns[-1:]
+    if not rest and columns[-1] not in keys and any(map(is_numeric, records.codes(columns[-1])[0])):
+        rest = columns[-1:]  # pairs, or many typos
     if not told and not _is_long(records, keys, rest):
         return None
+    first, second = (records.names[k] if records.names else "" for k in keys)
+    if _COL.fullmatch(first) or _ROW.fullmatch(second):
+        keys = keys[1], keys[0]
     return _pivot(records, keys, _only_payoff(records, rest) if chosen is None else chosen, options)
 
 
@@ -58,6 +62,7 @@ def _may_be_long(sheet: Sheet) -> str | None:
         if sum(map(bool, cells)) > _WIDEST:
             return None
         rows.append([cell for cell in cells if classify(cell)[0] > MISSING])
+    named = any(_COL.fullmatch(c) or _PAYOFF.fullmatch(c) for cells in rows[:5] for c in cells)
     rows = [cells for cells in rows if len(cells) > 2 and any(map(is_numeric, cells))]
     worded = sum(sum(classify(cell)[0] == TEXT for cell in cells) > 1 for cells in rows)
     if 2 * worded > len(rows):
@@ -68,7 +73,7 @@ def _may_be_long(sheet: Sheet) -> str | None:
         moves = min(len({pair[side] for pair in pairs}) for side in (0, 1))
         if len(pairs) > 2 and moves <= 0.7 * len(pairs) and len(set(pairs)) >= len(pairs) - 1:
             return "numbers"
-    return None
+    return "numbers" if named and rows else None
 
 
 def _holds_pairs(records: Records, k: int) -> bool:
@@ -118,14 +123,15 @@ def _is_long(records: Records, keys: tuple[int, int], rest: list[int]) -> bool:
     """Whether the lines are match-ups. Moves that are words show it; numbers may leave a doubt."""
     rows, cols, cells = _moves(records, keys)
     names = records.names or [""] * records.width
-    repeats = min(len(rows), len(cols)) < len(cells)
     if not rest or (records.names and not names[keys[0]]):  # the empty corner of a table
         return False
     worded = [not records.is_numeric(k) for k in keys]
     if all(worded):
-        return len(rows) < len(cells) or (keys[1] < rest[0] and (repeats or len(rest) == 1))
-    headed = _ROW.fullmatch(names[keys[0]]) and _COL.fullmatch(names[keys[1]])
-    if headed or (repeats and any(_PAYOFF.fullmatch(names[k]) for k in rest)):
+        one_column = keys[1] < rest[0] and (len(cols) < len(cells) or len(rest) == 1)
+        return len(rows) < len(cells) or one_column
+    headed = all(any(side.fullmatch(names[k]) for k in keys) for side in (_ROW, _COL))
+    both_repeat = max(len(rows), len(cols)) < len(cells)
+    if both_repeat and (headed or (len(rest) == 1 and _PAYOFF.fullmatch(names[rest[0]]))):
         return True
     moves = rows * (not worded[0]) + cols * (not worded[1])
     if not all(map(str.isdigit, moves)) or (len(rest) > 1 and not (records.names or any(worded))):
@@ -135,7 +141,7 @@ def _is_long(records: Records, keys: tuple[int, int], rest: list[int]) -> bool:
         return True
     # With a match-up missing or repeated, the lines still run through the pairs in order.
     in_order = len(cells) > 4 and (np.diff(cells[:-1]) > 0).all()
-    nearly = max(len(rows), len(cols)) < len(cells) and 3 * len(cells) > 2 * len(rows) * len(cols)
+    nearly = both_repeat and 3 * len(cells) > 2 * len(rows) * len(cols)
     if not (complete or (nearly and (in_order or any(worded)))):
         return False
     raise InputError(

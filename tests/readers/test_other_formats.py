@@ -112,8 +112,8 @@ def test_damaged_and_packed_workbooks():
         with pytest.raises(InputError, match="damaged"):
             load(written("g.xlsx", data))
     with zipfile.ZipFile(whole, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/more.xml", bytes(40_000_000))
-    with pytest.raises(InputError, match=r"unpacks to 40,.* past the limit"):
+        archive.writestr("xl/more.xml", bytes(60_000_000))
+    with pytest.raises(InputError, match=r"unpacks to 60,.* past the limit"):
         load(written("g.xlsx", whole.getvalue()))
 
 

@@ -70,6 +70,7 @@ def parts(game):
         "me,you,gain\nUp,Left,3\nDown,Left,-2\n,,\nUp,Right,-1\nDown,Right,4\n",
         ",me,you,gain\n0,Up,Left,3\n1,Up,Right,-1\n2,Down,Left,-2\n3,Down,Right,4\n",
         "Results\n\nme;you;gain\nUp;Left;3,0\nUp;Right;-1,0\nDown;Left;-2,0\nDown;Right;4,0\n",
+        "gain,col,row\n3,Left,Up\n-1,Right,Up\n-2,Left,Down\n4,Right,Down\n",
         "me,you,payoff,n\nUp,Left,3,9\nUp,Right,-1,9\nDown,Left,-2,9\nDown,Right,4,9\n",
         "('Up', 'Left', 3)\n('Up', 'Right', -1)\n('Down', 'Left', -2)\n('Down', 'Right', 4)\n",
     ],
@@ -130,6 +131,7 @@ def test_unlabelled_forms(read, text):
         ('"a, ""b""",3,-1\n"c\nd",-2,4', ['a, "b"', "c d"], []),
         ("a;b,3,-1\nc;d,-2,4", ["a;b", "c;d"], []),
         ("[/bold],3,-1\n=1+1,-2,4", ["[/bold]", "=1+1"], []),
+        ("é,x,3\ne\u0301,y,-1\nb,x,-2\nb,y,4", ["é", "b"], ["x", "y"]),
         ("i,j,payoff\n1,1,3\n1,2,-1\n2,1,-2\n2,2,4", ["1", "2"], ["1", "2"]),
     ],
 )
@@ -152,6 +154,18 @@ def test_numbers_alone_are_a_game(read, text):
 def test_encodings_and_line_ends(read, encoding, end):
     text = ";Été;Œuf\nÄ;€3;–1\nß;-2;£4\n".replace("\n", end)
     assert parts(read(text.encode(encoding))) == (GAME, ["Ä", "ß"], ["Été", "Œuf"])
+
+
+def test_headings_alone_do_not_make_match_ups(read):
+    game = read("Row,Col 1,Col 2\nA,1,2\nB,1,3\nC,0,5\nD,1,7")
+    assert (game.shape, game.col_labels) == ((4, 2), ["Col 1", "Col 2"])
+
+
+def test_shuffled_match_ups_between_numbered_moves(read):
+    cells = [(k * 37 % 100, (k * 11 + k // 100) % 100) for k in range(10_000)]
+    game = read("row,col,x\n" + "".join(f"{i},{j},{i - 2 * j}\n" for i, j in cells))
+    expected = [[int(i) - 2 * int(j) for j in game.col_labels] for i in game.row_labels]
+    assert game.shape == (100, 100) and game.payoffs.tolist() == expected
 
 
 def test_a_first_line_that_gives_the_size(read):
@@ -204,6 +218,7 @@ def test_numbers_stay_as_typed(read, text, exact):
         ("1,,2\n3,,4", "line 1, column 2 has no payoff"),
         ("1,2\n3,nan", "line 2, column 2 has no payoff"),
         ("nan,nan\n3,4", "line 1, column 1 has no payoff"),
+        ("Up NA NA\nDown 3 4", "line 1, column 2 has no payoff"),
         ("inf,inf\n3,4", "line 1, column 1: 'inf' is not a finite"),
         ("x,2\n3,4", "line 1, column 1: 'x' is not a number.*--header.*--labels"),
         ("1,x\n3,4", "line 1, column 2: 'x'"),
@@ -235,6 +250,7 @@ def test_numbers_stay_as_typed(read, text, exact):
         ("(1,2,3),(0,0,6)\n(1,2,3),(0,0,6)", "three players"),
         (",L,R,Total\nU,3,-1,7\nD,-2,4,1", "--margins.*--no-margins"),
         ("a,x,1\na,y,2\nb,x,3\nb,y,4\na,x,5", "line 5 repeats the match-up a against x of line 1"),
+        ("a,x,1\na,y,(2)\nb,x,(3)\nb,y,4", "line 2, column 3"),
         ("a,x,1\na,y,2\nb,x,3", "b against y.*--fill"),
         ("r,c,won,of\na,x,1,9\na,y,2,9\nb,x,3,9\nb,y,4,9", "won, of.*--payoff"),
         ("1,1,5\n1,2,6\n1,3,7\n2,1,8\n2,2,0", "--long or --no-long"),
