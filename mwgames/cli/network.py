@@ -46,6 +46,9 @@ def network(
         bool, typer.Option("--undirected", help="Edges run both ways, with one rate.")
     ] = False,
     length: Annotated[str, _option("COLUMN", "Where the file has the lengths.")] = "length",
+    exact_names: Annotated[
+        bool, typer.Option("--exact-names", help="Park and PARK are different nodes.")
+    ] = False,
     sample: Annotated[int, _option("N", "Draw N rosters of K edges.")] = 0,
     seed: Annotated[int, _option("N", "Seed of the rosters. Keep it secret.")] = 0,
     top: Annotated[int, _option("N", "Edges and routes to list; 0 lists all.")] = 15,
@@ -83,7 +86,7 @@ def network(
     if sample * inspectors > _MOST_DRAWN:
         raise InputError(f"--sample times --inspectors is limited to {_MOST_DRAWN:,}.")
     check_outputs([edges, trips], output, plot=plot)
-    graph = read_network(edges, reading, undirected, length)
+    graph = read_network(edges, reading, undirected, length, exact_names)
     journeys, notes = (None, []) if trips is None else read_trips(trips, graph, reading)
     with progress_line() as progress:
         result = solve_network(

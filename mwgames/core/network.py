@@ -67,16 +67,18 @@ class Network:
         names = list(self._numbers_by_text)
         near = [name for name in names if name.casefold() == text.casefold()]
         near = near or get_close_matches(text[:60], names[:5000], 3) or names[:3]
-        listed = ", ".join(repr(printable(name, 40)) for name in near[:3])
-        raise InputError(f"There is no node {printable(text, 40)!r}. The nodes include {listed}.")
+        listed = ", ".join(f"'{printable(name, 40)}'" for name in near[:3])
+        raise InputError(f"There is no node '{printable(text, 40)}'. The nodes include {listed}.")
 
     def walk(self, start: int, edges: Sequence[int]) -> list[Hashable]:
         """The nodes along these edges."""
-        visited = [start]
-        for edge in edges:
-            tail, head = int(self.tail[edge]), int(self.head[edge])
-            visited.append(head if tail == visited[-1] else tail)
-        return [self.nodes[i] for i in visited]
+        nodes, both_ends = self.nodes, self._both_ends
+        return [nodes[start]] + [nodes[start := both_ends[edge] - start] for edge in edges]
+
+    @cached_property
+    def _both_ends(self) -> list[int]:
+        """Take one end of an edge from this, and the other is left."""
+        return (self.tail + self.head).tolist()
 
 
 def as_network(graph: Any, third: str = "length", attribute: str | None = None) -> Network:
@@ -141,7 +143,7 @@ def merged_trips(network: Network, origin: Indices, destination: Indices, demand
         raise InputError("No trip has a demand above zero and two different ends.")
     size = len(network.nodes)
     pairs, pair = np.unique((origin * size + destination)[real], return_inverse=True)
-    return Trips(pairs // size, pairs % size, np.bincount(pair, demand[real]))
+    return Trips(pairs // size, pairs % size, np.bincount(pair, demand[real]).astype(float))
 
 
 def as_trips(network: Network, trips: Any) -> Trips:

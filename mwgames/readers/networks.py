@@ -1,6 +1,8 @@
 """Networks and their trips, from edge lists, GraphML and TNTP."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -15,19 +17,27 @@ from mwgames.readers.networks_formats import read_graphml, read_tntp_network, re
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.records import Records, to_records
 from mwgames.readers.source import Location, open_source
-from mwgames.text import number
+from mwgames.text import number, printable
 
 _SOURCES = ("source", "from", "origin", "tail", "src", "start", "init_node", "from_node", "node1")
-_TARGETS = ("target", "to", "destination", "head", "dst", "dest", "end", "term_node", "to_node")
+_TARGETS = ("target", "to", "destination", "head", "dst", "end", "term_node", "to_node", "node2")
 _GRAPHML = re.compile(rb"\s*<(\?xml|!--|!DOCTYPE|graphml)")
 _TNTP = re.compile(rb"(?im)^\s*<(NUMBER OF|END OF METADATA)")
 
 
 def load_network(
-    source: Location, *, undirected: bool = False, length: str = "length", **options: Any
+    source: Location,
+    *,
+    undirected: bool = False,
+    length: str = "length",
+    exact_names: bool = False,
+    **options: Any,
 ) -> Network:
-    """Read an edge list `source,target[,length]`, perhaps with a capacity; GraphML; or TNTP."""
-    return read_network(source, ReadOptions(**options), undirected, length)
+    """Read an edge list `source,target[,length]`, perhaps with a capacity; GraphML; or TNTP.
+
+    exact_names: accept nodes whose names differ as little as `Park` and `PARK`.
+    """
+    return read_network(source, ReadOptions(**options), undirected, length, exact_names)
 
 
 def load_trips(source: Location, network: Network, **options: Any) -> Trips:
@@ -35,10 +45,14 @@ def load_trips(source: Location, network: Network, **options: Any) -> Trips:
     return read_trips(source, network, ReadOptions(**options))[0]
 
 
-def read_network(source: Location, options: ReadOptions, undirected: bool, length: str) -> Network:
+def read_network(
+    source: Location, options: ReadOptions, undirected: bool, length: str, exact_names: bool
+) -> Network:
     name, found = _open(source, options)
     if isinstance(found, Sheet):
         network = _edge_list(_records(found, options), length)
+        if not exact_names:
+            _refuse_near_twins(name, map(str, network.nodes))
     elif _GRAPHML.match(found):
         network = read_graphml(name, found, length)
     else:
@@ -57,8 +71,8 @@ def read_trips(source: Location, network: Network, options: ReadOptions) -> tupl
     name, found = _open(source, options)
     if not isinstance(found, Sheet):
         rows = read_tntp_trips(name, found.decode())
-        ends = [[_node(network, row[k], f"{name}, line {row[3]}") for row in rows] for k in (0, 1)]
-        origin, destination = (np.array(end, np.intp) for end in ends)
+        ends = [[_node(network, n, f"{name}, line {row[3]}") for n in row[:2]] for row in rows]
+        origin, destination = np.array(ends, np.intp).reshape(-1, 2).T
         return merged_trips(network, origin, destination, [row[2] for row in rows]), []
     records = _records(found, options)
     columns, labels, codes = _ends(records)
@@ -99,14 +113,11 @@ def _open(location: Location, options: ReadOptions) -> tuple[str, Sheet | bytes]
 def _records(sheet: Sheet, options: ReadOptions) -> Records:
     """Two names that occur nowhere else may be a header or an edge. As an edge they do no harm."""
     records = to_records(sheet, options)
-    if options.header is None and records.names and records.find(*_SOURCES, *_TARGETS) is None:
-        names = set(records.names)
-        if records.width == 2 or (records.width > 2 and names & set(records.codes(0, 1)[0])):
-            plain = to_records(sheet, replace(options, header=False))
-            if all(
-                plain.columns[k][0] == "" or not plain.is_numeric(k) for k in range(plain.width)
-            ):
-                return plain
+    named = None not in (records.find(*_SOURCES), records.find(*_TARGETS))
+    if options.header is None and records.names and not named and records.width == 2:
+        plain = to_records(sheet, replace(options, header=False))
+        if not (plain.is_numeric(0) and plain.is_numeric(1)):
+            return plain
     return records
 
 
@@ -114,7 +125,7 @@ def _ends(records: Records) -> tuple[tuple[int, int], list[str], list[Indices]]:
     """The two columns of nodes, the nodes' names, and both columns as indices into these."""
     if records.width < 2:
         raise InputError(f"{records.sheet.name} needs two columns of nodes: source and target.")
-    source, target = records.find(*_SOURCES), records.find(*_TARGETS, "node2")
+    source, target = records.find(*_SOURCES), records.find(*_TARGETS)
     if source is None or target is None:
         if records.names and not records.names[0] and len(records) == records.width - 1 > 2:
             raise InputError(
@@ -148,6 +159,18 @@ def _edge_list(records: Records, length: str) -> Network:
         listed = ", ".join(filter(None, unused))
         network.notes = [*network.notes, f"lengths are 1, unless --length names one of: {listed}"]
     return network
+
+
+def _refuse_near_twins(file: str, nodes: Iterable[str]) -> None:
+    """A slip in one name would quietly cut the network. Short names such as a and A are meant."""
+    seen: dict[str, str] = {}
+    for node in nodes:
+        plain = " ".join(unicodedata.normalize("NFKC", node).casefold().rstrip(".").split())
+        if len(plain) > 2 and (twin := seen.setdefault(plain, node)) != node:
+            raise InputError(
+                f"{file} has both '{printable(twin, 40)}' and '{printable(node, 40)}'. Spell them"
+                " alike or, if they are different nodes, give --exact-names."
+            )
 
 
 def _named(records: Records, name: str) -> int | None:

@@ -59,7 +59,7 @@ def _annotate(axes: Axes, network: Network, curves: Array, amounts: Array) -> No
             axes.annotate("", curve[9], curve[8], arrowprops=arrow)
         if amount and np.count_nonzero(amounts) <= 24:
             box = {"boxstyle": "round,pad=0.1", "color": "white"}
-            axes.text(*curve[5], _brief(amount), fontsize=7, ha="center", va="center", bbox=box)
+            axes.annotate(_brief(amount), curve[5], fontsize=7, ha="center", va="center", bbox=box)
 
 
 def _mark_nodes(axes: Axes, result: Inspection, places: Matrix, small: bool) -> None:
@@ -68,7 +68,7 @@ def _mark_nodes(axes: Axes, result: Inspection, places: Matrix, small: bool) -> 
         box = {"boxstyle": "round", "fc": "#ffe9a8" if node in ends else "white", "ec": NEUTRAL}
         name = figure_label(result.network.nodes[node], 14)
         if small:
-            axes.text(*places[node], name, fontsize=8, ha="center", va="center", bbox=box)
+            axes.annotate(name, places[node], fontsize=8, ha="center", va="center", bbox=box)
         else:  # from a distance, since the inspected edges are often right beside the node
             offset = (30, 30) if node == ends[0] else (-45, -35)
             line = {"arrowstyle": "-", "color": "black", "linewidth": 0.5}

@@ -73,13 +73,13 @@ def solve_blotto(
     """
     armies, worth = _checked(troops, fields)
     payoffs = _Fields(worth, *armies)
-    share = 1e-8 if max(armies) <= 200 else 1e-3
+    share = 1e-8 if max(armies) <= 200 else 1e-4 if max(armies) <= 500 else 1e-2
     budget = Budget(tol, rounds, time_limit)
     referee = Referee(payoffs.judge, lambda _: share * 2 * worth.sum(), budget, progress)
     with referee.running():
         referee.phase = "hedge"
         # A step of the finish costs the cube of the army, so large armies play on for longer.
-        opening = math.inf if budget.fixed_rounds else max(max(armies) ** 2 // 200, 40)
+        opening = math.inf if budget.fixed_rounds else max(max(armies) // 2, 40)
         for marginals in _hedge(payoffs, int(min(opening, _LONGEST_STRETCH)), referee):
             if referee.rounds >= opening:
                 referee.phase = "interior point"

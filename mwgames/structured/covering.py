@@ -20,7 +20,7 @@ from mwgames.core.referee import Progress, Referee
 from mwgames.core.solution import Bounds
 from mwgames.core.vectors import amounts
 from mwgames.errors import InputError
-from mwgames.structured.ratio import ratio_referee
+from mwgames.structured.ratio import ratio_referee, require_ratio
 
 _BLOCK = 20  # rounds in one average
 _MOST_BLOCKS = 500  # before an exact solver takes over
@@ -105,7 +105,7 @@ def _solve(
     rows = np.setdiff1d(np.flatnonzero(b), free.row)
     cols = np.unique(A[rows].indices)
     if not len(rows):
-        ratio_referee(Certificate, ratio, limit, progress)  # type: ignore[arg-type]
+        require_ratio(ratio)
         return vars(Bounds(0.0, 0.0, 0.0, 0, "converged", ())), x, y
     problem = _Unit(diags_array(1 / b[rows]) @ A[rows][:, cols] @ diags_array(1 / c[cols]))
     referee = ratio_referee(problem.judge, ratio, limit, progress)

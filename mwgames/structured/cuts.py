@@ -95,7 +95,8 @@ def _as_routes(game: Traffic, flow: Indices) -> Assignment:
         leaving[int(arcs.tail[arc])].append(arc)
     routes, amounts = [], []
     while leaving[source]:
-        node, walk, seen = source, [], {}
+        walk: list[int] = []
+        node, seen = source, {}
         while node != target and node not in seen:
             seen[node] = len(walk)
             walk.append(leaving[node][-1])

@@ -57,12 +57,15 @@ class Routed(Bounds):
     def busiest_routes(self, most: int | None) -> list[Route]:
         routes, shares = self.assignment
         carried = self.trips.demand[routes.trip] * shares
-        found = []
-        for r in np.argsort(-carried, kind="stable")[: np.count_nonzero(carried)][:most].tolist():
-            edges = routes.steps(r).tolist()
-            nodes = self.network.walk(int(self.trips.origin[routes.trip[r]]), edges)
-            found.append(Route(nodes, edges, float(shares[r]), float(carried[r])))
-        return found
+        order = np.argsort(-carried, kind="stable")[: np.count_nonzero(carried)][:most]
+        chosen = routes.only(order)
+        columns = self.trips.origin[chosen.trip], shares[order], carried[order]
+        return [
+            Route(self.network.walk(origin, edges), edges, share, demand)
+            for edges, origin, share, demand in zip(
+                chosen.steps(), *(column.tolist() for column in columns), strict=True
+            )
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

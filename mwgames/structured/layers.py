@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mwgames.core.arrays import Indices, Matrix, Vector
+from mwgames.core.arrays import Array, Indices, Matrix, Vector
 from mwgames.structured.allocations import choose
 
 
@@ -38,11 +38,11 @@ class Layers:
         self.nodes, self.cells = int(first_node[-1]), int(first_cell[-1])
         self.allowed = np.arange(troops + 1) <= caps[:, None]
 
-    def outflow(self, flow: Vector) -> Vector:
+    def outflow(self, flow: Vector) -> Array:
         """What leaves each node, less what enters it."""
         return np.bincount(self.tail, flow, self.nodes) - np.bincount(self.head, flow, self.nodes)
 
-    def by_cell(self, flow: Vector) -> Vector:
+    def by_cell(self, flow: Vector) -> Array:
         return np.bincount(self.cell, flow, self.cells)
 
     def plan(self, weights: Vector) -> "FlowPlan":
@@ -91,7 +91,7 @@ class Laplacian:
         self._nodes_of = layers.nodes_of
         self._factors: list[tuple[Matrix, Matrix]] = []
         self.response = np.diag(layers.by_cell(weights))
-        degree = np.bincount(layers.tail, weights, layers.nodes)
+        degree: Array = np.bincount(layers.tail, weights, layers.nodes)
         degree += np.bincount(layers.head, weights, layers.nodes)
         degree *= 1 + 1e-14  # so that rounding leaves every pivot positive
         block, coupling = np.zeros((1, 1)), np.zeros((1, 0))

@@ -44,7 +44,7 @@ class OracleSolution(Bounds):
 
 def solve_oracle(
     best_response: Oracle,
-    rows: int | Sequence[Any],
+    rows: Any,
     *,
     loss: bool = False,
     tol: float | None = None,
@@ -62,8 +62,8 @@ def solve_oracle(
     budget = Budget(tol, rounds, time_limit)
     if isinstance(rows, Integral) or not hasattr(rows, "__len__"):
         require_count("rows", rows or 0)
-        rows = [f"R{i + 1}" for i in range(rows)]  # type: ignore[call-overload]
-    labels = [str(row) for row in rows]  # type: ignore[union-attr]
+        rows = [f"R{i + 1}" for i in range(rows)]
+    labels = [str(row) for row in rows]
     if not labels or not callable(best_response):
         raise InputError("solve_oracle needs a best-response function, and at least one row.")
     game = _Columns(best_response, len(labels), -1 if loss else 1)
@@ -203,7 +203,8 @@ def _double_oracle(game: _Columns, referee: Referee) -> None:
         x, mixture = game.equilibrium(referee.seconds_left)
         known = len(game.found)
         referee.submit(x, mixture)
-        if len(game.found) == known and not referee.spent:
+        if len(game.found) == known:
+            referee.count()  # which names the time limit, if that cut the last solve short
             return
         # That equilibrium jumps about. Answers to steadier strategies end the search much sooner.
         for trust in (0.5, 0.25, 0.1):

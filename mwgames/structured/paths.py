@@ -1,5 +1,6 @@
 """Shortest routes for many trips at once: the travellers' best response."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +55,10 @@ class Routes(NamedTuple):
     def only(self, kept: Indices) -> "Routes":
         return Routes(self.trip[kept], self.edges[kept])
 
-    def steps(self, route: int) -> Indices:
-        return self.edges.indices[self.edges.indptr[route] : self.edges.indptr[route + 1]]
+    def steps(self) -> list[list[int]]:
+        """The edges of each route."""
+        steps = self.edges.indices.tolist()
+        return [steps[start:stop] for start, stop in pairwise(self.edges.indptr.tolist())]
 
 
 class Router:

@@ -8,6 +8,12 @@ from mwgames.core.referee import Budget, Progress, Referee
 from mwgames.errors import InputError, require_positive
 
 
+def require_ratio(ratio: float) -> None:
+    require_positive("ratio", ratio or 0)
+    if ratio <= 1:
+        raise InputError(f"ratio must be above 1: for an answer within 1%, 1.01. It is {ratio!r}.")
+
+
 def ratio_referee(
     judge: Callable[[Array, Array], Certificate],
     ratio: float,
@@ -15,8 +21,6 @@ def ratio_referee(
     progress: Progress | None,
 ) -> Referee:
     """A referee who stops once upper ≤ ratio × lower."""
-    require_positive("ratio", ratio or 0)
-    if ratio <= 1:
-        raise InputError(f"ratio must be above 1: for an answer within 1%, 1.01. It is {ratio!r}.")
+    require_ratio(ratio)
     budget = Budget(time_limit=time_limit)
     return Referee(judge, lambda proof: (ratio - 1) * proof.lower, budget, progress)

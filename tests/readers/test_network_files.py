@@ -47,11 +47,19 @@ def test_edge_lists(write, text, lengths):
 
 def test_a_lone_first_edge_is_not_a_header(write):
     assert load_network(write("x,y\na,b\nb,c\n")).edges[0] == ("x", "y")
+    assert load_network(write("source,a\na,target\n")).edges[0] == ("source", "a")
 
 
 def test_names_stay_as_typed(write):
     network = load_network(write("source,target\n007,7\n7,NA\nNA,1.50\n"))
     assert sorted(network.nodes) == ["007", "1.50", "7", "NA"]
+
+
+def test_names_that_nearly_match(write):
+    path = write("source,target\nPark,a\na,A\nA,PARK.\n")
+    with pytest.raises(InputError, match=r"both 'Park' and 'PARK\.'"):
+        load_network(path)
+    assert len(load_network(path, exact_names=True).nodes) == 4
 
 
 def test_trips_add_up(write):
