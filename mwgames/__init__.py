@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from mwgames.core.solution import Solution as Solution
     from mwgames.errors import InputError as InputError
     from mwgames.readers import load as load
+    from mwgames.readers.networks import load_network as load_network
+    from mwgames.readers.networks import load_trips as load_trips
     from mwgames.report.diagrams import plot_graphical as plot_graphical
     from mwgames.report.diagrams import plot_triangle as plot_triangle
     from mwgames.report.lesson.page import lesson_page as lesson_page
@@ -26,6 +28,13 @@ if TYPE_CHECKING:
     from mwgames.solver.exact import solve_exact as solve_exact
     from mwgames.solver.front import solve as solve
     from mwgames.solver.stepping import play as play
+    from mwgames.structured.blotto import solve_blotto as solve_blotto
+    from mwgames.structured.covering import solve_covering as solve_covering
+    from mwgames.structured.covering import solve_packing as solve_packing
+    from mwgames.structured.flows import max_concurrent_flow as max_concurrent_flow
+    from mwgames.structured.flows import max_flow as max_flow
+    from mwgames.structured.inspection import solve_network as solve_network
+    from mwgames.structured.oracle import solve_oracle as solve_oracle
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -51,6 +60,15 @@ _HOMES = {
     "plot_triangle": "report.diagrams",
     "plot_graphical": "report.diagrams",
     "lesson_page": "report.lesson.page",
+    "solve_oracle": "structured.oracle",
+    "solve_blotto": "structured.blotto",
+    "solve_network": "structured.inspection",
+    "solve_covering": "structured.covering",
+    "solve_packing": "structured.covering",
+    "max_flow": "structured.flows",
+    "max_concurrent_flow": "structured.flows",
+    "load_network": "readers.networks",
+    "load_trips": "readers.networks",
 }
 __all__ = sorted(_HOMES)
 

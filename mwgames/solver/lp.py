@@ -51,7 +51,7 @@ def run_lp(game: Game, payoffs: Payoffs, budget: Budget, progress: Progress | No
 def _equilibrium(payoffs: Matrix, seconds: float) -> tuple[Vector, Vector] | None:
     """Maximise v subject to xᵀA ≥ v. The multipliers of these constraints are y."""
     m, n = payoffs.shape
-    result = _interruptibly(
+    result = interruptible_linprog(
         c=np.r_[np.zeros(m), -1],
         A_ub=np.c_[-payoffs.T, np.ones(n)],
         b_ub=np.zeros(n),
@@ -65,7 +65,7 @@ def _equilibrium(payoffs: Matrix, seconds: float) -> tuple[Vector, Vector] | Non
     return np.maximum(result.x[:m], 0) + 0.0, np.maximum(-result.ineqlin.marginals, 0) + 0.0
 
 
-def _interruptibly(**problem: Any) -> Any:
+def interruptible_linprog(**problem: Any) -> Any:
     """Python hears Ctrl-C only between its own instructions, so HiGHS gets a thread."""
     outcome: Future = Future()
 

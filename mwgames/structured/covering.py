@@ -185,11 +185,11 @@ def _play(problem: _Unit, referee: Referee) -> None:
 
 
 def _finish(problem: _Unit, referee: Referee) -> None:
-    from mwgames.solver.lp import _interruptibly
+    from mwgames.solver.lp import interruptible_linprog
 
     referee.phase = "lp"
     (rows, cols), unit = problem.A.shape, referee.best.upper
-    result = _interruptibly(
+    result = interruptible_linprog(
         c=np.ones(cols),
         A_ub=-unit * problem.A,
         b_ub=-np.ones(rows),

@@ -40,7 +40,7 @@ def _restricted_equilibrium(
     """
     from scipy.sparse import csr_array, diags_array, eye_array, hstack
 
-    from mwgames.solver.lp import _interruptibly
+    from mwgames.solver.lp import interruptible_linprog
 
     trips, size = len(game.trips.demand), len(routes.trip)
     demand, crossed = game.trips.demand[routes.trip], np.unique(routes.edges.indices)
@@ -48,7 +48,7 @@ def _restricted_equilibrium(
     best: Assignment = referee.best.y  # type: ignore[assignment]
     unit = game.busiest(game.fine * best.loads(game.trips.demand)) / game.patrols
     columns = size + 1 + len(crossed)
-    result = _interruptibly(
+    result = interruptible_linprog(
         c=np.r_[demand * (routes.edges @ game.length) / unit, game.patrols, np.ones(len(crossed))],
         A_ub=hstack([fines / unit, -np.ones((len(crossed), 1)), -eye_array(len(crossed))]),
         b_ub=np.zeros(len(crossed)),
