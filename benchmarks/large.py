@@ -23,7 +23,7 @@ ROUNDS = 100
 
 
 class SinglePrecision:
-    """A float32 file for a float64 peer, which would otherwise convert all of it at every product."""
+    """A float32 file for a float64 peer, which would otherwise convert it at every product."""
 
     __array_ufunc__ = None
 

@@ -93,7 +93,7 @@ def command_rows() -> Iterator[list]:
 def hedge_row(n: int, rounds: int = 2000) -> list:
     A = np.random.default_rng(SEED).uniform(-1, 1, (n, n))
     x = np.full(n, 1 / n)
-    products = best_time(lambda: [(A @ x, x @ A) and None for _ in range(rounds)], 5, 3)[0]
+    products = best_time(lambda: [len((A @ x, x @ A)) for _ in range(rounds)], 5, 3)[0]
     played = best_time(partial(mwgames.solve, A, "hedge", rounds=rounds), 5, 3)[0]
     return [n, 1e6 * played / rounds, 1e6 * products / rounds, f"{played / products:.2f}×"]
 

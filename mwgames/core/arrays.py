@@ -1,5 +1,9 @@
 """Array types, and the library that an array belongs to."""
 
+import operator
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,10 +17,20 @@ Indices: TypeAlias = NDArray[np.intp]
 Array: TypeAlias = Any  # NumPy's, or any library's that follows the array API
 
 
+# NumPy, with reductions that skip its Python wrappers. On short vectors that halves their cost.
+_NUMPY = SimpleNamespace(
+    **vars(np)
+    | {
+        name: partial(ufunc.reduce, axis=None)
+        for name, ufunc in [("max", np.maximum), ("min", np.minimum), ("sum", np.add)]
+    }
+)
+
+
 def namespace(array: Array) -> Any:
-    """The array API functions for this array: NumPy itself for NumPy's arrays."""
-    if isinstance(array, np.ndarray | np.generic):
-        return np
+    """The array API functions for this array."""
+    if isinstance(array, (np.ndarray, np.generic)):
+        return _NUMPY
     try:
         from array_api_compat import array_namespace
     except ImportError:
@@ -26,10 +40,15 @@ def namespace(array: Array) -> Any:
     return array_namespace(array)
 
 
+def dot_for(array: Array) -> Callable[[Array, Array], Array]:
+    """The inner product of two such vectors. A `dot` method costs far less to call than `@`."""
+    return getattr(type(array), "dot", operator.matmul)
+
+
 def to_numpy(array: Array) -> Vector:
     """The array in float64, in this process's memory."""
     xp = namespace(array)
-    if xp is not np:
+    if xp is not _NUMPY:
         if array.dtype not in (xp.float32, xp.float64) and xp.isdtype(array.dtype, "real floating"):
             array = xp.astype(array, xp.float32)  # NumPy has no bfloat16
         # CuPy and PyTorch refuse to leave the GPU unless asked in their own words.

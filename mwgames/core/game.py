@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from mwgames.core.arrays import Matrix
@@ -88,10 +89,14 @@ def as_game(game: Any) -> Game:
     return Game(game)
 
 
+@lru_cache(maxsize=4)  # for a game that is solved in a millisecond, naming its moves would show
+def _numbered(initial: str, moves: int) -> tuple[str, ...]:
+    return tuple(f"{initial}{k}" for k in range(1, moves + 1))
+
+
 def _labels(given: Sequence[Any], moves: int, side: str) -> list[str]:
     if len(given) == 0:
-        initial = side[0].upper()
-        return [f"{initial}{k}" for k in range(1, moves + 1)]
+        return list(_numbered(side[0].upper(), moves))
     if len(given) != moves:
         found = counted(len(given), f"{side} label")
         raise InputError(f"The game has {counted(moves, side)} but {found}.")

@@ -110,29 +110,26 @@ class RegretMatching:
 
 
 class ProjectedGradient:
-    """Hedge's additive cousin: add η × the gains to the strategy, and return to the simplex.
+    """Hedge's additive cousin: add η × the gains to the strategy, and `step` back to the simplex.
 
-    Moves fall to exactly zero, which names the ones in play. Each has its own `stride`.
+    Poor moves fall to exactly zero, which names the ones in play.
     """
 
-    def __init__(self, start: Array, stride: Array, rate: Array, optimistic: bool = False):
+    def __init__(
+        self,
+        start: Array,
+        step: Callable[[Array, Array], Array],
+        rate: Array,
+        optimistic: bool = False,
+    ):
         self.strategy = start
         self.rate = rate
-        self._stride = stride
+        self._step = step
         self._optimistic = optimistic
         self._last_gains: Array = None
-        self._zeros = 0 * start
 
     def observe(self, gains: Array) -> None:
-        xp, last, self._last_gains = namespace(gains), self._last_gains, gains
+        last, self._last_gains = self._last_gains, gains
         if self._optimistic and last is not None:
             gains = gains + (gains - last)
-        target = self.strategy + self.rate * gains * self._stride
-        # The nearest strategy is max(target − θ · stride, 0), for the θ that makes it sum to 1.
-        # Each of Newton's steps on θ is exact if the set of positive moves stays as it is.
-        weights = self.strategy
-        for _ in range(2):
-            positive = xp.sign(weights)
-            theta = (target @ positive - 1) / (self._stride @ positive)
-            weights = xp.maximum(target - theta * self._stride, self._zeros)
-        self.strategy = weights / xp.sum(weights)
+        self.strategy = self._step(self.strategy, gains * self.rate)

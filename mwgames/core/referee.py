@@ -125,7 +125,7 @@ class Referee:
         self.trace.append(point)
         if self._progress:
             self._progress(point)
-        # The default tolerance depends on the strategies, so the latest may pass where the best fail.
+        # The default tolerance depends on the strategies, so the latest may pass alone.
         for proof in (latest, shown):
             hopeful = proof.gap <= self.ceiling and not self.budget.fixed_rounds
             if hopeful and proof.gap <= (self.budget.tol or self._default_tol(proof)):

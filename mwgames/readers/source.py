@@ -90,7 +90,7 @@ def open_source(location: Location) -> Iterator[Source]:
         if name == "-":
             yield _piped("standard input", sys.stdin.buffer)
             return
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (an unknown ~user must not raise)
+        path = Path(os.path.expanduser(name))
         path = path if path.is_file() else bundled_files().get(name, path)
         with path.open("rb") as file:
             if path.is_file():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -154,9 +155,9 @@ def _closing_gap(found: Findings) -> Iterator[Part]:
 
 def _milestones(trace: Sequence[TracePoint]) -> list[int]:
     """The first point at or after rounds 1, 10, 100 and so on, and the last of each phase."""
-    chosen = {point.phase: k for k, point in enumerate(trace)}
+    ends = [k for k, (now, then) in enumerate(pairwise(trace)) if now.phase != then.phase]
     by_digits = {len(str(point.round)): k for k, point in reversed(list(enumerate(trace)))}
-    return sorted({*chosen.values(), *by_digits.values()})
+    return sorted({*ends, len(trace) - 1, *by_digits.values()})
 
 
 def _lp_verdict(found: Findings, comparison: Comparison) -> str:

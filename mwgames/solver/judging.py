@@ -45,7 +45,7 @@ def auto_referee(
 
 
 def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> float:
-    """A share of the swing Σ x_i y_j |A_ij − value|, but no less than the bounds' rounding error."""
+    """A share of the swing Σ x_i y_j |A_ij − value|, but at least the bounds' rounding error."""
     played_rows, played_cols = proof.x > 0, proof.y > 0
     i, j = proof.row_payoffs.argmax(), proof.col_payoffs.argmin()
     played_rows[i] = played_cols[j] = True

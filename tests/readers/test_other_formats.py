@@ -30,7 +30,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def written(name, content):
-    with open(name, "wb") as file:  # noqa: PTH123
+    with open(name, "wb") as file:
         file.write(content if isinstance(content, bytes) else content.encode())
     return name
 

@@ -2,12 +2,14 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from mwgames.core.arrays import Array, Indices, Matrix, Vector, namespace, to_numpy
+from mwgames.core.play import Round
 from mwgames.errors import InputError
 from mwgames.text import number
 
@@ -26,6 +28,7 @@ class Workspace:
     unit: float  # the user's payoff that one unit here stands for
     like: Array
     sizes: tuple[Vector, Vector] | None = None  # the length of each row and column, if cheap
+    part: Callable[[Indices, Indices], Any] | None = None  # copies out some rows and columns
 
     __array_ufunc__ = None  # NumPy then leaves `x @ A` to __rmatmul__
 
@@ -36,6 +39,12 @@ class Workspace:
     def __rmatmul__(self, x: Array) -> Array:
         product = x @ self.matrix
         return product if self.factor == 1 else self.factor * product
+
+    def adopt(self, played: Round, unit: float) -> Round:
+        """A round from a workspace with another unit. Payoffs may keep another offset."""
+        level, factor = played.x @ played.row_payoffs, unit / self.unit
+        payoffs = ((side - level) * factor for side in played[2:])
+        return Round(*map(self.place, (played.x, played.y, *payoffs)))
 
     def place(self, vector: Vector) -> Array:
         like = self.like

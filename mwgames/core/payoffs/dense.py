@@ -1,8 +1,10 @@
 """Payoffs in an ordinary NumPy array."""
 
+from functools import partial
+
 import numpy as np
 
-from mwgames.core.arrays import Indices, Matrix
+from mwgames.core.arrays import Array, Indices, Matrix
 from mwgames.core.payoffs.base import Payoffs, Workspace, checked_extent
 
 
@@ -24,22 +26,29 @@ class Dense(Payoffs):
         single = np.empty_like(self.matrix, dtype=np.float32)
         # The median ignores penalties, which would drag a mean away from the payoffs that matter.
         sample = np.sort(self.matrix[:: 1 + self.shape[0] // 9, :: 1 + self.shape[1] // 9], None)
-        centre, factor = sample[sample.size // 2], self.sign / self.unit
-        height = max(1, 40_000 // self.shape[1])  # strips that stay in the cache
-        for top in range(0, self.shape[0], height):
-            strip = slice(top, top + height)
-            np.multiply(self.matrix[strip] - centre, factor, out=single[strip], casting="same_kind")
-        # Adding 2⁻⁷⁰ and taking it off again turns denormal cells, which are slow, into zeros.
-        single += np.float32(2**-70)
-        single -= np.float32(2**-70)
-        sizes = np.einsum("ij,ij->i", single, single), np.einsum("ij,ij->j", single, single)
-        return Workspace(single, 1, self.unit, single[0], (np.sqrt(sizes[0]), np.sqrt(sizes[1])))
+        centre, unit = sample[sample.size // 2], self.unit
+        if 1e-3 < unit < 1e6 and self.sign > 0:
+            unit = 1.0
+            np.subtract(self.matrix, centre, out=single, casting="same_kind")
+        else:
+            np.divide(self.matrix - centre, self.sign * unit, out=single, casting="same_kind")
+        if abs(centre) < 1e-10 * unit and (abs(sample[sample != 0]) < 1e-20 * unit).any():
+            # Adding 2⁻⁶⁰ and taking it off again turns denormal cells, which are slow, into zeros.
+            single += np.float32(2**-60)
+            single -= np.float32(2**-60)
+        sizes = np.sqrt(np.vecdot(single, single)), np.sqrt(np.einsum("ij,ij->j", single, single))
+        return Workspace(single, 1, unit, single[0], sizes, partial(submatrix, single))
 
 
-def submatrix(cells: Matrix, rows: Indices, cols: Indices) -> Matrix:
+def submatrix(cells: Array, rows: Indices, cols: Indices) -> Array:
     """The cells on these rows and columns, with no copy if that is all of them."""
     if cells.flags.f_contiguous and not cells.flags.c_contiguous:
         return submatrix(cells.T, cols, rows).T
-    if len(rows) < cells.shape[0]:
-        cells = cells.take(rows, axis=0)
-    return cells.take(cols, axis=1) if len(cols) < cells.shape[1] else cells
+    if (len(rows), len(cols)) == cells.shape:
+        return cells
+    part = np.empty((len(rows), len(cols)), cells.dtype)
+    height = max(1, 16_000 // cells.shape[1])  # strips that stay in the cache
+    for top in range(0, len(rows), height):
+        strip = slice(top, top + height)
+        cells.take(rows[strip], axis=0).take(cols, axis=1, out=part[strip], mode="clip")
+    return part

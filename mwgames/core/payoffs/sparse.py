@@ -40,4 +40,4 @@ class Sparse(Payoffs):
             for data in (cells, cells * cells)
         )
         sizes = np.sqrt(squares.sum(axis=1)), np.sqrt(squares.sum(axis=0))
-        return Workspace(single, 1, self.unit, cells[:0], sizes)
+        return Workspace(single, 1, self.unit, cells[:0], sizes, lambda i, j: single[i][:, j])

@@ -84,7 +84,9 @@ def times(matrix: Array, vector: Vector, axis: int) -> Vector:
     xp, device = namespace(matrix), matrix.device
     product = np.zeros(matrix.shape[1 - axis])
     with _allowing_float64(xp):
-        on_device = xp is np or "float64" in xp.__array_namespace_info__().dtypes(device=device)
+        on_device = isinstance(
+            matrix, np.ndarray
+        ) or "float64" in xp.__array_namespace_info__().dtypes(device=device)
         placed = xp.asarray(vector, device=device) if on_device else vector
         for rows, cols, strip in _strips(matrix):
             summed, kept = (cols, rows) if axis else (rows, cols)
@@ -104,7 +106,7 @@ def _allowing_float64(xp: Any) -> AbstractContextManager:
 def block(matrix: Array, rows: Indices, cols: Indices) -> Matrix:
     """The cells on these rows and columns, in float64."""
     xp = namespace(matrix)
-    if xp is np:
+    if isinstance(matrix, np.ndarray):
         return to_numpy(matrix[np.ix_(rows, cols)])
     cells = np.empty((len(rows), len(cols)))
     height = max(1, _DEVICE_STRIP // matrix.shape[1])

@@ -1,16 +1,21 @@
-"""From a rough answer to a precise one, on payoffs that are in memory."""
+"""From a rough answer to a precise one: solve the sub-game of the moves in play, admit the moves
+that do better against its answer, and repeat.
+"""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from mwgames.core.arrays import Indices, Matrix, Vector
-from mwgames.core.certificate import Certificate, certify
-from mwgames.core.payoffs.dense import Dense, submatrix
+from mwgames.core.arrays import Matrix
+from mwgames.core.certificate import Certificate
+from mwgames.core.payoffs.base import Payoffs
 from mwgames.core.referee import Referee
 from mwgames.solver.auto import costs
-from mwgames.solver.auto.simplex import Simplex
+from mwgames.solver.auto.moves import Moves, Position
+from mwgames.solver.auto.simplex import Simplex, Vertex
 from mwgames.solver.judging import strict_tolerance
 
 _DUST = 1e-14  # a probability this small is nearly always the rounding error of a zero
@@ -18,69 +23,75 @@ _RETRIES = 6
 _EXACT_CELLS = 40_000
 
 
-def finish(payoffs: Matrix, x: Vector, y: Vector, referee: Referee) -> None:
-    """Pivot if that will be quick, and take Newton steps first if not. Retry until it is proved."""
-    m, n = payoffs.shape
-    simplex, plenty = Simplex(payoffs, referee.count), 20 * (m + n)
-    start = certify(payoffs, x / x.sum(), y / y.sum())
-    rows, cols = _contenders(start)
-    referee.phase = "simplex"
-    # If self-play has ruled out next to nothing, it has no basis to suggest.
-    clueless = min(m, n) > 200 and np.count_nonzero(x) + np.count_nonzero(y) > 0.9 * (m + n)
-    patience = 0 if clueless else int(costs.newton(len(rows), len(cols)) / costs.pivot(m, n))
-    vertex = simplex.solve(start, most=patience + 100) if patience else None
-    if vertex is None:
-        if patience:
-            referee.submit(start.x, start.y)  # the trace shows the pivots spent, though in vain
-        start = _newton(payoffs, rows, cols, start, referee)
-        referee.phase = "simplex"
-        vertex = simplex.solve(start, most=plenty, trusted=True)
-    # Each retry builds its tableau afresh from the payoffs, at the scale of the gap that is left.
-    for retry in range(_RETRIES):
-        if vertex is not None:
-            referee.submit(*(np.where(strategy > _DUST, strategy, 0) for strategy in vertex))
-            start = referee.submit(*vertex)
-        elif retry:
-            break
-        vertex = simplex.solve(start, most=plenty, trusted=True, careful=True)
+def finish(
+    payoffs: Payoffs,
+    start: Position,
+    referee: Referee,
+    most_played: float = math.inf,
+    newton_first: bool = False,
+) -> None:
+    """Returns only if the tolerance is out of reach, or the sub-game outgrows its limits."""
+    simplex = Simplex(payoffs, referee)
+    moves = _widened(Moves.played(start), start, 0.15, payoffs.room)
+    if moves.cells > payoffs.room:
+        return
+    # Pivot for as long as an interior-point run would take. If that is not enough, make one.
+    patience = 100 + int(costs.newton(*moves.shape) / costs.pivot(*moves.shape))
+    vertex = None if newton_first else simplex.solve(moves, start, rough=True, most=patience)
+    if not vertex:
+        start = _newton(payoffs, moves, start, referee)
+        moves = _widened(Moves.played(start), start, 0.15, payoffs.room)
+        vertex = simplex.solve(moves, start)
+
+    retries = 0
+    while retries < _RETRIES and (vertex or not retries):
+        if vertex:
+            start = _submit(vertex, referee)
+        if vertex and not moves.include(Moves.within(start, gaps=0)):
+            moves = _widened(moves, start, 0.3, payoffs.room)
+            if moves.cells > payoffs.room or np.count_nonzero(start.x) > most_played:
+                return
+            vertex = simplex.solve(moves, start, careful=retries > 0)
+        else:  # no outsider is to blame, so rounding is: build the tableau afresh, with more care
+            vertex, retries = simplex.solve(moves, start, careful=True), retries + 1
+
     # A tolerance below the rounding error of the certificate itself is past all help.
-    rounding = strict_tolerance(Dense(payoffs), referee.submit(start.x, start.y), share=0)
-    if m * n <= _EXACT_CELLS and referee.best.gap > rounding:
-        _exact(payoffs, referee)
+    rounding = strict_tolerance(payoffs, _submit(vertex or (start.x, start.y), referee), share=0)
+    if math.prod(payoffs.shape) <= _EXACT_CELLS and referee.best.gap > rounding:
+        _exact(payoffs.whole(), referee)
 
 
-def _contenders(start: Certificate) -> tuple[Indices, Indices]:
-    """The moves that are played, or come within two gaps of being a best response."""
-    rows = (start.x > 0) | (start.row_payoffs > start.lower - start.gap)
-    cols = (start.y > 0) | (start.col_payoffs < start.upper + start.gap)
-    return np.flatnonzero(rows), np.flatnonzero(cols)
+def _widened(moves: Moves, start: Position, share: float, room: int) -> Moves:
+    share = min(share, max(0.0, (room / moves.cells) ** 0.5 - 1.05))
+    return moves.widened(start, share, more=25 if room > 3000 else room)
 
 
-def _newton(
-    payoffs: Matrix, rows: Indices, cols: Indices, start: Certificate, referee: Referee
-) -> Certificate:
+def _submit(vertex: Vertex, referee: Referee) -> Certificate:
+    if any(side[side > 0].min(initial=1) < _DUST for side in vertex):
+        referee.submit(*(np.where(side > _DUST, side, 0) for side in vertex))
+    return referee.submit(*vertex)
+
+
+def _newton(payoffs: Payoffs, moves: Moves, start: Position, referee: Referee) -> Certificate:
     from mwgames.solver.auto.newton import newton_steps  # SciPy takes a while to import
 
-    referee.phase = "interior point"
-    x, y = start.x.copy(), start.y.copy()
-    steps = newton_steps(submatrix(payoffs, rows, cols), x[rows], y[cols])
     referee.count()
-    for x[rows], y[cols], gap, settled in steps:
-        referee.pending = lambda: (x, y)
+    referee.phase, latest = "interior point", (start.x, start.y)
+    for x, y, gap in newton_steps(payoffs.block(*moves.indices), *moves.restrict(*latest)):
+        latest = moves.extend(x, y)
+        referee.pending = partial(moves.extend, x, y)
         if gap <= (referee.budget.tol or 0):
-            referee.submit(x, y)
-        if settled:
-            break
+            referee.submit(*latest)
         referee.count()
-    return referee.submit(x, y)
+    return referee.submit(*latest)
 
 
 def _exact(payoffs: Matrix, referee: Referee) -> None:
     from mwgames.solver.exact_pivoting import equilibrium
     from mwgames.solver.exact_tableau import TooHard
 
-    referee.phase = "exact pivoting"
     referee.count()
+    referee.phase = "exact pivoting"
     cells = [[Fraction(cell) for cell in row] for row in payoffs.tolist()]
     guess = (np.flatnonzero(strategy).tolist() for strategy in (referee.best.x, referee.best.y))
     with suppress(TooHard):

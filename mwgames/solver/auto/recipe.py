@@ -1,9 +1,10 @@
 """The default method: learn which moves are played, then solve for their probabilities.
 
 1. Self-tuning optimistic Hedge opens.
-2. Projected-gradient play follows, because it sets the weights of poor moves to exactly zero.
-3. When more rounds would cost more than they save, the simplex method finishes (`finish`). A game
-   too large for that has the sub-game of its moves in play fetched and finished (`subgame`).
+2. If some moves stand out, a few pivots may already finish the game.
+3. Otherwise projected-gradient play follows: it sets the weights of poor moves to exactly zero.
+4. When more rounds would cost more than they save, the sub-game of the moves in play is finished
+   by linear algebra. If it is too large for that, play goes on to a looser tolerance.
 """
 
 import math
@@ -11,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mwgames.core.arrays import Vector, uniform
+from mwgames.core.arrays import namespace, uniform
 from mwgames.core.learners import SelfTuningHedge
 from mwgames.core.payoffs.base import Payoffs, Workspace
 from mwgames.core.payoffs.dense import Dense
@@ -19,36 +20,33 @@ from mwgames.core.play import Average, Round, self_play
 from mwgames.core.referee import Referee
 from mwgames.solver.auto import costs
 from mwgames.solver.auto.finish import finish
-from mwgames.solver.auto.subgame import finish_subgame
-from mwgames.solver.auto.watch import Look, watch
+from mwgames.solver.auto.gradient import GradientPlay
 from mwgames.solver.learn import learn
 
-_OPENING = 4  # rounds
-_FEW_MOVES = 40  # with no more than these on one side, pivots are quicker than more rounds
+_OPENING = 3  # rounds
+_FEW_MOVES = 40
+_STANDING_OUT = 0.035  # how much moves differ against uniform play, in spreads
 MOST_ROUNDS = 5000  # for a large game, unless the caller gives a tolerance
 
 
 def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
     m, n = payoffs.shape
-    referee.phase = "optimistic hedge"
     if m * n <= payoffs.room and not isinstance(payoffs, Dense):
         payoffs = Dense(payoffs.whole())
     in_memory = isinstance(payoffs, Dense)
-    brief = in_memory and min(m, n) <= _FEW_MOVES
-    space = payoffs.exact_workspace() if brief else payoffs.quick_workspace()
-    rounds = hedge_rounds(space, m, n)
+    space = payoffs.exact_workspace() if in_memory else payoffs.quick_workspace()
+    referee.phase = "optimistic hedge"
     if referee.budget.fixed_rounds:
-        learn(rounds, referee, power=2, sparing=not in_memory)
-    first, opening = _open(rounds, referee)
-    if brief:
-        x, y = (side * (side * len(side) > 0.999) for side in opening[:2])  # the likelier moves
-        finish(payoffs.whole(), x, y, referee)
-    elif in_memory:
-        x, y = _play_until_settled(watch(space, opening, first, referee), referee, m, n)
-        del space, rounds, first, opening  # the float32 copy makes way for the tableau
-        finish(payoffs.whole(), x, y, referee)
-    else:
-        _play_large(payoffs, watch(space, opening, first, referee), referee)
+        learn(hedge_rounds(space, m, n), referee, power=2, sparing=not in_memory)
+    first, opening = _open(hedge_rounds(space, m, n), referee)
+    if not in_memory:
+        return _play_large(payoffs, space, first, opening, referee)
+    if min(m, n) <= _FEW_MOVES:  # pivots are quicker than more rounds
+        return finish(payoffs, _best_replies(opening), referee)
+    if max(side.std() for side in first[2:]) * space.unit > _STANDING_OUT * payoffs.spread:
+        # Some moves are far better than others, so perhaps only a handful are played.
+        finish(payoffs, _best_replies(opening), referee, most_played=_FEW_MOVES + 10)
+    _play_then_finish(payoffs, first, opening, referee)
 
 
 def hedge_rounds(space: Workspace, m: int, n: int) -> Iterator[Round]:
@@ -71,45 +69,63 @@ def _open(rounds: Iterator[Round], referee: Referee) -> tuple[Round, Round]:
     return first, average.mean_round
 
 
-def _play_until_settled(
-    progress: Iterator[Look], referee: Referee, m: int, n: int
-) -> tuple[Vector, Vector]:
+def _best_replies(position: Round) -> Round:
+    x, y = np.zeros(len(position.x)), np.zeros(len(position.y))
+    x[position.row_payoffs.argmax()] = y[position.col_payoffs.argmin()] = 1
+    return position._replace(x=x, y=y)
+
+
+def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: Referee) -> None:
     """Play while that is the cheaper way to the tolerance, or saves more pivots than it costs."""
-    pivots_a_round = costs.gradient_round(m, n) / costs.pivot(m, n)
-    for look in progress:
-        x, y = look.in_play()
-        moves = min(np.count_nonzero(x), np.count_nonzero(y))
-        # Finishing takes a pivot for each move in play, and a few for each that is still wrong.
-        rounds_to_finish = 1.2 * moves / pivots_a_round
-        if look.rounds_to(referee.budget.tol) < rounds_to_finish:
-            continue
-        if referee.rounds > 0.6 * rounds_to_finish or 3 * look.churn < pivots_a_round:
+    space = payoffs.quick_workspace()
+    start, earlier = (space.adopt(played, payoffs.unit) for played in (opening, first))
+    play, probed = GradientPlay(space, start, earlier, referee), False
+    while True:
+        play.leg()
+        rows, cols = play.in_play
+        undecided = min(rows, cols) > 150 and rows + cols > 0.85 * sum(payoffs.shape)
+        if undecided and not probed:
+            play.deflate()
+            probed = True
+        pivots_a_round = costs.gradient_round(rows, cols) / costs.pivot(rows, cols)
+        # Finishing costs about a pivot for each move in play, and more for each that is wrong.
+        finishing = 1.2 * min(rows, cols) / pivots_a_round
+        nearly_there = play.rounds_to(referee.budget.tol) < finishing
+        paying = play.rounds < 0.6 * finishing and 1.2 * play.churn > pivots_a_round
+        if not (nearly_there or paying or (undecided and play.rounds < 20)):
             break
-    referee.submit(look.best.x, look.best.y)
-    return x, y
+    # If play has stalled with next to nothing ruled out, it has no basis to suggest.
+    clueless = undecided and play.decay < 2
+    standing = play.hand_over()
+    del play, space, start, earlier  # the float32 copy makes way for the sub-game
+    finish(payoffs, standing, referee, newton_first=clueless)
 
 
-def _play_large(payoffs: Payoffs, progress: Iterator[Look], referee: Referee) -> None:
-    """Play on, and try the sub-game whenever the moves in play are few enough to fetch."""
-    retry, record, record_round, exact = 0, math.inf, 0, False
+def _play_large(
+    payoffs: Payoffs, space: Workspace, first: Round, opening: Round, referee: Referee
+) -> None:
+    """Play on, and try to finish whenever the moves in play are few enough to fetch."""
+    play, precise = GradientPlay(space, opening, first, referee), False
+    retry, record, record_round = 0, math.inf, 0
     while referee.budget.tol or referee.rounds < MOST_ROUNDS:
-        look = next(progress)
-        if referee.rounds >= retry and look.rounds_to(referee.budget.tol) > 50:
-            x, y = look.in_play()
-            if 1.2 * np.count_nonzero(x) * np.count_nonzero(y) <= payoffs.room:
-                finish_subgame(payoffs, referee.submit(x, y), referee, solve_auto)
-                retry = 2 * referee.rounds
-        if look.gap < 0.9 * record:
-            record, record_round = look.gap, referee.rounds
-        if look.gap <= look.rounding or referee.rounds > 3 * record_round + 200:
-            best = referee.submit(look.best.x, look.best.y)
-            if exact:
-                return
+        play.leg()
+        fits = 1.2 * math.prod(play.in_play) <= payoffs.room
+        if fits and referee.rounds >= retry and play.rounds_to(referee.budget.tol) > 50:
+            finish(payoffs, play.hand_over(), referee)
+            retry = 2 * referee.rounds
+        if play.gap < 0.9 * record:
+            record, record_round = play.gap, referee.rounds
+        if referee.rounds > 4 * record_round + 200 or _lost_in_rounding(play.best):
+            if precise:
+                break
             # Rounding has the better of single precision, so carry on in double.
-            space, exact, record = payoffs.exact_workspace(), True, math.inf
-            start, other = (
-                Round(x, y, space @ y, x @ space)
-                for x, y in ((best.x, best.y), map(uniform, payoffs.shape))
-            )
-            progress = watch(space, start, other, referee)
-    referee.submit(look.best.x, look.best.y)
+            best, space = referee.submit(play.best.x, play.best.y), payoffs.exact_workspace()
+            starts = (best.x, best.y), map(uniform, payoffs.shape)
+            start, earlier = (Round(x, y, space @ y, x @ space) for x, y in starts)
+            play, precise, record = GradientPlay(space, start, earlier, referee), True, math.inf
+    referee.submit(play.best.x, play.best.y)
+
+
+def _lost_in_rounding(position: Round) -> bool:
+    xp, payoffs = namespace(position.x), position.row_payoffs
+    return position.gap <= 8 * float(xp.finfo(payoffs.dtype).eps) * float(xp.max(abs(payoffs)))

@@ -1,96 +1,112 @@
-"""The simplex method, started from strategies that are nearly right."""
+"""The simplex method, started from strategies that are nearly right.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+Make the moves in play basic, and perturb the game so that this basis solves it. Then take the
+perturbation away, pivoting whenever a value reaches zero.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 
 from mwgames.core.arrays import Array, Matrix, Vector
 from mwgames.core.certificate import Certificate, certify
-from mwgames.solver.auto.tableau import Tableau
+from mwgames.core.payoffs.base import Payoffs
+from mwgames.core.referee import Referee
+from mwgames.solver.auto.moves import Moves, Position
+from mwgames.solver.auto.tableau import BLOCK, Tableau
+
+Vertex: TypeAlias = tuple[Vector, Vector]
 
 _NOISE = 1e-12  # a negative value this small, for its kind, is only rounding
 
 
-@dataclass
 class Simplex:
-    """Make the moves in play basic, and perturb the game so that this basis solves it. Then take
-    the perturbation away, pivoting whenever a value reaches zero.
-    """
+    """Solves growing sub-games of one game, each from where the last one ended."""
 
-    payoffs: Matrix
-    count: Callable[[], None]  # called before each pivot
+    def __init__(self, payoffs: Payoffs, referee: Referee):
+        self._payoffs, self._referee = payoffs, referee
+        self._solved: tuple[Moves, Tableau] | None = None
 
     def solve(
-        self, start: Certificate, most: int, trusted: bool = False, careful: bool = False
-    ) -> tuple[Vector, Vector] | None:
-        """An equilibrium at a vertex, or None if that takes more than `most` pivots.
+        self,
+        moves: Moves,
+        near: Position,
+        *,
+        rough: bool = False,
+        careful: bool = False,
+        most: int | None = None,
+    ) -> Vertex | None:
+        """An equilibrium of the sub-game, or None if that takes more than `most` pivots.
 
-        A `trusted` start plays very nearly the right moves. `careful` costs a few passes over the
+        A `rough` start plays many moves that it should not. `careful` costs a few passes over the
         payoffs, and suits games whose payoffs differ by many orders of magnitude.
         """
-        payoffs, x, y = self.payoffs, start.x, start.y
-        i, j = int(x.argmax()), int(y.argmax())
+        self._referee.phase, solved, self._solved = "simplex", self._solved, None
+        cells, (x, y) = self._payoffs.block(*moves.indices), moves.restrict(near.x, near.y)
+        start, i, j = certify(cells, x, y), int(x.argmax()), int(y.argmax())
         centre = float(x @ start.row_payoffs)
-        swing = float(abs(payoffs[i] - centre) @ y + x @ abs(payoffs[:, j] - centre)) or start.gap
-        if careful or abs(centre) > 100 * swing or not 1e-30 < swing < 1e30:
-            payoffs = payoffs - centre
-            payoffs /= swing
-            start, swing = certify(payoffs, x, y), 1.0
-        tableau = Tableau(payoffs, i, j)
-        self._bring_in(tableau, x, y, least=swing * (1e-9 if trusted else 0.01))
+        swing = float(abs(cells[i] - centre) @ y + x @ abs(cells[:, j] - centre)) or start.gap
+        if swing == 0:
+            return near.x, near.y
+        if rescaled := careful or not 1e-30 < swing < 1e30:
+            cells = cells - centre
+            cells /= swing
+            start, swing = certify(cells, x, y), 1.0
 
-        # A typical probability. A move with a huge payoff matters at a far smaller one.
-        x_unit: Array = x @ x
-        y_unit: Array = y @ y
-        if careful:
-            reach = abs(payoffs) + swing
-            x_unit = np.minimum(x_unit, swing / reach.max(axis=1))
-            y_unit = np.minimum(y_unit, swing / reach.max(axis=0))
-        margin = 0.1 * start.gap + 1e-7 * swing
-        uneven = 1 + 0.05 * np.sin(np.arange(len(x) + len(y)) ** 1.5)  # so that no two values tie
-        nearby = tableau.by_move(
-            x + 0.02 * x_unit,
-            y + 0.02 * y_unit,
-            (start.upper + margin) - start.row_payoffs,
-            start.col_payoffs - (start.lower - margin),
-        )
-        tableau.values[1] = uneven * tableau.arrange(nearby)
-        noise = _NOISE * tableau.by_move(x_unit, y_unit, swing, swing)
-        return tableau.strategies() if self._unperturb(tableau, noise, most) else None
+        if solved and not rescaled:
+            before, tableau = solved
+            tableau.admit(cells, np.concatenate(moves.restrict(*before)))
+        else:
+            tableau = Tableau(cells, i, j)
+            # A pivot smaller than the start's own error would only follow that error.
+            self._bring_in(tableau, x, y, least=1e-9 * swing + rough * min(20 * start.gap, swing))
+        noise = _perturb(tableau, start, swing, abs(cells) if careful else None)
+        del cells
+        if not self._unperturb(tableau, noise, most or 20 * (len(x) + len(y))):
+            self._referee.submit(near.x, near.y)  # the trace shows the pivots, though in vain
+            return None
+        self._solved = None if rescaled else (moves, tableau)
+        return moves.extend(*tableau.strategies())
 
     def _bring_in(self, tableau: Tableau, x: Vector, y: Vector, least: float) -> None:
         """Gaussian elimination on the moves in play, skipping rows that depend on earlier ones."""
-        waiting = y / y.max()
-        waiting[y.argmax()] = 0
-        left = np.count_nonzero(waiting)
-        for r in np.argsort(-x, kind="stable")[1 : np.count_nonzero(x)].tolist():
+        rows, cols = ((-side).argsort(kind="stable")[1 : np.count_nonzero(side)] for side in (x, y))
+        # The likeliest moves go in a block at a time, for as long as that is stable.
+        while min(len(rows), len(cols)) > 1.3 * BLOCK:
+            self._referee.count()
+            if not tableau.pivot_block(rows[:BLOCK], cols[:BLOCK], least / 50):
+                break
+            rows, cols = rows[BLOCK:], cols[BLOCK:]
+        waiting, left = np.zeros(len(y)), len(cols)
+        waiting[cols] = y[cols]
+        for r in rows.tolist():
             if not left:
                 break
             row = tableau.row(r)
             c = int((abs(row) * waiting).argmax())
             if waiting[c] and abs(row[c]) > least:
-                self.count()
+                self._referee.count()
                 tableau.pivot(r, c, row, tableau.column(c))
                 waiting[c], left = 0, left - 1
 
     def _unperturb(self, tableau: Tableau, noises: Matrix, most: int) -> bool:
         m, moves, noise = tableau.shape[0], tableau.moves, tableau.arrange(noises)
         true, perturbed = tableau.values
-        weight = 1e-9  # of the true values within the perturbed ones
+        weight, floor = 0.0, 1e-9 * noise  # of the true values within the perturbed ones
         for _ in range(most):
-            np.maximum(perturbed, weight * noise, out=perturbed)
+            np.maximum(perturbed, floor, out=perturbed)
             urgency = (true + noise) / perturbed
             k = int(urgency.argmin())
             if not urgency[k] < 0:
                 return True
-            self.count()
+            self._referee.count()
             if true[k] > -100 * noise[k]:  # near the noise, pivots may go round in circles
                 noise, noises = 1.1 * noise, 1.1 * noises
             step = -perturbed[k] / true[k]
-            perturbed += step * true  # value k is now zero, and would turn negative next
+            perturbed += true * step  # value k is now zero, and would turn negative next
             weight += step
-            np.maximum(perturbed, weight * noise, out=perturbed)
+            floor = noise * weight
+            np.maximum(perturbed, floor, out=perturbed)
             # Its partner is the unknown on the other side that would reach zero first.
             if k < m:
                 r, row = k, tableau.row(k)
@@ -103,4 +119,25 @@ class Simplex:
             perturbed[k] = 0
             tableau.pivot(r, c, row, column)
             noise[r], noise[m + c] = noises[0, moves[r]], noises[1, moves[m + c]]
+            floor[r], floor[m + c] = weight * noise[r], weight * noise[m + c]
         return False
+
+
+def _perturb(tableau: Tableau, start: Certificate, swing: float, sizes: Matrix | None) -> Matrix:
+    """Give the tableau positive values close to the start's, and return each unknown's noise."""
+    x, y = start.x, start.y
+    x_unit: Array = x @ x  # a typical probability
+    y_unit: Array = y @ y
+    if sizes is not None:  # a move with a huge payoff matters at a far smaller one
+        x_unit = np.minimum(x_unit, swing / (sizes.max(axis=1) + swing))
+        y_unit = np.minimum(y_unit, swing / (sizes.max(axis=0) + swing))
+    centre, margin = x @ start.row_payoffs, 0.1 * start.gap + 1e-7 * swing
+    nearby = tableau.by_move(
+        x + 0.01 * x_unit,
+        y + 0.01 * y_unit,
+        abs(start.row_payoffs - centre) + margin,
+        abs(start.col_payoffs - centre) + margin,
+    )
+    uneven = 1 + 0.05 * np.sin(np.arange(len(x) + len(y)) ** 1.5)  # so that no two values tie
+    tableau.values.append(uneven * tableau.arrange(nearby))
+    return _NOISE * tableau.by_move(x_unit, y_unit, swing, swing)

@@ -1,10 +1,10 @@
-"""The simplex tableau of a game, kept as the payoffs less a few outer products."""
+"""The simplex tableau of a game, with the latest pivots' updates kept aside."""
 
 import numpy as np
 
-from mwgames.core.arrays import Array, Matrix, Vector
+from mwgames.core.arrays import Array, Indices, Matrix, Vector
 
-_PENDING = 64  # pivots whose updates are gathered into one matrix product
+BLOCK = 64  # pivots whose updates are gathered into one matrix product
 
 
 class Tableau:
@@ -17,55 +17,104 @@ class Tableau:
     """
 
     def __init__(self, payoffs: Matrix, i: int, j: int):
-        """Start from row i against column j."""
+        """Start from row i against column j, so that v = s_i + (Ay)_i and y_j = 1 − the other y."""
         self.shape = m, n = payoffs.shape
-        self.moves = np.arange(m + n)
+        self.moves = list(range(m + n))
         self.moves[i], self.moves[m + j] = m + j, i
-        self._cells, self._own_cells = payoffs, False
-        self._live = np.ones(m + n)  # 0 for the lines of _cells that a pivot has replaced
-        self._updates = np.empty((_PENDING, m + n))  # a column and a row each, side by side
-        self._pending = 2
-        # v = s_i + (Ay)_i and y_j = 1 − the other y. Substituting both is two outer products.
-        column, row = payoffs[:, j], payoffs[i] - payoffs[i, j]
-        first, second = self._updates[:2]
-        first[:m], first[m:], second[:m], second[m:] = column, 1, 1, row
-        first[i], first[m + j], second[i], second[m + j] = -1, 0, 0, 1
-        self._live[i] = self._live[m + j] = 0
-        # Row 0 holds the true values. Row 1 is for a perturbed copy, which pivots along with them.
-        self.values = np.zeros((2, m + n))
-        self.values[0, :m], self.values[0, m:] = payoffs[i, j] - column, row
-        self.values[0, i] = self.values[0, m + j] = 1
+        column, row = payoffs[i, j] - payoffs[:, j], payoffs[i] - payoffs[i, j]
+        self._cells = cells = payoffs - payoffs[i]
+        cells += column[:, None]
+        cells[i], cells[:, j], cells[i, j] = 1, -1, 0
+        column[i] = row[j] = 1
+        # A perturbed copy of the values may be appended, to pivot along with them.
+        self.values = [np.concatenate([column, row])]
+        self._pending = 0
+        self._make_room()
+
+    def admit(self, payoffs: Matrix, known: Array) -> None:
+        """Grow to a larger game, in which `known` marks the present rows and then columns."""
+        self._flush()
+        (m, n), more_m = self.shape, payoffs.shape[0]
+        moves, new = known.nonzero()[0][self.moves], (~known).nonzero()[0]
+        new_rows, new_cols = new[new < more_m], new[new >= more_m] - more_m
+        basic, nonbasic = moves[:m], np.concatenate([moves[m:], new_cols + more_m])
+        constants, rates = self.values[0][:m], self.values[0][m:]
+        y_lines, s_lines = basic >= more_m, nonbasic < more_m  # the moves in play
+        rows, cols = nonbasic[s_lines], basic[y_lines] - more_m
+        x, y = rates[s_lines[:n]], constants[y_lines]
+        value = payoffs[rows[0], cols] @ y
+        cells = np.empty(payoffs.shape)
+        cells[:m, :n] = self._cells
+        # A new y_j takes its share of Σy = 1, and adds its payoffs to every row's.
+        added = payoffs[:, new_cols] - value
+        spread = np.zeros((n, len(new_cols)))
+        spread[s_lines[:n]] = added[rows]
+        cells[:m, n:] = constants[:, None] + self._cells @ spread
+        cells[(~y_lines).nonzero()[0], n:] += added[basic[~y_lines]]
+        rates = np.concatenate([rates, x @ added[rows]])
+        # A new s_i is v − (Ay)_i, with v and the basic y written out.
+        added = payoffs[new_rows] - value
+        spread = np.zeros((len(new_rows), m))
+        spread[:, y_lines] = added[:, cols]
+        cells[m:] = -rates - spread @ cells[:m]
+        cells[m:, ~s_lines] += added[:, nonbasic[~s_lines] - more_m]
+        self.shape, self._cells = payoffs.shape, cells
+        self.moves = np.concatenate([basic, new_rows, nonbasic]).tolist()
+        self.values = [np.concatenate([constants, -added[:, cols] @ y, rates])]
+        self._make_room()
 
     def row(self, r: int) -> Vector:
-        m, updates = self.shape[0], self._updates[: self._pending]
-        change = updates[:, r] @ updates[:, m:]
-        return self._cells[r] * self._live[m:] - change if self._live[r] else -change
+        return self._cells[r] - self._columns[: self._pending, r].dot(self._rows[: self._pending])
 
     def column(self, c: int) -> Vector:
-        m, updates = self.shape[0], self._updates[: self._pending]
-        change = updates[:, m + c] @ updates[:, :m]
-        return self._cells[:, c] * self._live[:m] - change if self._live[m + c] else -change
+        return self._cells[:, c] - self._rows[: self._pending, c].dot(
+            self._columns[: self._pending]
+        )
 
     def pivot(self, r: int, c: int, row: Vector, column: Vector) -> None:
         """Exchange basic unknown r and nonbasic unknown c, given row(r) and column(c)."""
-        if self._pending == _PENDING:
+        if self._pending == BLOCK:
             self._flush()
-        m, values, moves = self.shape[0], self.values, self.moves
-        pivot, k = row[c], m + c
+        m, moves, pending = self.shape[0], self.moves, self._pending
+        pivot, k = float(row[c]), m + c
         # The two lines are cleared and written afresh. Updating them would cancel digits.
-        self._updates[: self._pending, r] = self._updates[: self._pending, k] = 0
-        self._live[r] = self._live[k] = 0
-        column[r], row[c] = -1, 1
-        row /= pivot
-        update = self._updates[self._pending]
-        update[:m], update[m:] = column, row
+        self._cells[r] = self._cells[:, c] = self._columns[:, r] = self._rows[:, c] = 0.0
+        column[r], row[c] = -1.0, 1.0
+        self._columns[pending] = column
+        row = np.divide(row, pivot, out=self._rows[pending])
         self._pending += 1
-        for line in values:
-            entering, leaving = line[r] / pivot, line[k]
-            line[r] = line[k] = 0
-            line[:m] -= entering * column
-            line[m:] -= leaving * row
+        for values in self.values:
+            entering, leaving = values[r] / pivot, values[k]
+            basic, nonbasic = values[:m], values[m:]
+            basic -= entering * column
+            nonbasic -= leaving * row
+            values[r], values[k] = entering, -leaving / pivot
         moves[r], moves[k] = moves[k], moves[r]
+
+    def pivot_block(self, rows: Indices, cols: Indices, least: float) -> bool:
+        """Exchange these rows and columns at once, unless their block has a pivot below `least`."""
+        self._flush()
+        (m, _), cells, (values,), moves = self.shape, self._cells, self.values, self.moves
+        across, down = cells[rows], cells[:, cols]
+        try:
+            inverse = np.linalg.inv(across[:, cols])
+        except np.linalg.LinAlgError:
+            return False
+        if not abs(inverse).max() * least < 1:
+            return False
+        # The same formulae as for one pivot, with the inverse in place of 1 / pivot.
+        identity = np.eye(len(rows))
+        down[rows], across[:, cols] = -identity, identity
+        across = inverse @ across
+        cells[rows] = cells[:, cols] = 0.0
+        self._subtract(down, across)
+        entering, leaving = inverse @ values[rows], values[m + cols]
+        values[rows] = values[m + cols] = 0.0
+        values[:m] -= down @ entering
+        values[m:] -= leaving @ across
+        for r, k in zip(rows.tolist(), (m + cols).tolist(), strict=True):
+            moves[r], moves[k] = moves[k], moves[r]
+        return True
 
     def by_move(self, x: Array, y: Array, row_slack: Array, col_slack: Array) -> Matrix:
         """Numbers for each move: first where it is basic, then where it is nonbasic."""
@@ -75,24 +124,25 @@ class Tableau:
 
     def arrange(self, by_move: Matrix) -> Vector:
         """Those numbers in the order of `values`."""
-        m = self.shape[0]
-        return np.concatenate([by_move[0, self.moves[:m]], by_move[1, self.moves[m:]]])
+        m, moves = self.shape[0], np.array(self.moves)
+        return np.concatenate([by_move[0].take(moves[:m]), by_move[1].take(moves[m:])])
 
     def strategies(self) -> tuple[Vector, Vector]:
-        m = self.shape[0]
-        basic = np.arange(len(self.moves)) < m
-        weights = np.empty(len(self.moves))
-        weights[self.moves] = np.maximum(self.values[0], 0) * (basic == (self.moves >= m))
+        m, moves = self.shape[0], np.array(self.moves)
+        exchanged = (np.arange(len(moves)) < m) == (moves >= m)
+        weights = np.empty(len(moves))
+        weights[moves] = np.maximum(self.values[0], 0) * exchanged
         return weights[:m], weights[m:]
 
     def _flush(self) -> None:
-        m, n = self.shape
-        if not self._own_cells:
-            self._cells, self._own_cells = self._cells.copy(), True
-        replaced = self._live == 0
-        self._cells[replaced[:m]] = self._cells[:, replaced[m:]] = 0
-        height = max(1, 200_000 // n)
-        for top in range(0, m, height):
-            strip = slice(top, min(top + height, m))
-            self._cells[strip] -= self._updates[:, strip].T @ self._updates[:, m:]
-        self._live[:], self._pending = 1, 0
+        if pending := self._pending:
+            self._subtract(self._columns[:pending].T, self._rows[:pending])
+        self._pending = 0
+
+    def _subtract(self, down: Matrix, across: Matrix) -> None:
+        height = max(1, 500_000 // self.shape[1])  # in strips, to need little memory
+        for top in range(0, self.shape[0], height):
+            self._cells[top : top + height] -= down[top : top + height] @ across
+
+    def _make_room(self) -> None:
+        self._columns, self._rows = (np.empty((BLOCK, size)) for size in self.shape)
