@@ -44,9 +44,11 @@ def finish(
         vertex = simplex.solve(moves, start)
 
     retries = 0
-    while retries < _RETRIES and (vertex or not retries):
+    while retries < _RETRIES:
         if vertex:
             start = _submit(vertex, referee)
+        elif retries:  # pivots lost their way twice, so find them a better start
+            start = _newton(payoffs, moves, start, referee)
         if vertex and not moves.include(Moves.within(start, gaps=0)):
             moves = _widened(moves, start, 0.3, payoffs.room)
             if moves.cells > payoffs.room or np.count_nonzero(start.x) > most_played:

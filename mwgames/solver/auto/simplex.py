@@ -4,6 +4,7 @@ Make the moves in play basic, and perturb the game so that this basis solves it.
 perturbation away, pivoting whenever a value reaches zero.
 """
 
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
@@ -61,12 +62,17 @@ class Simplex:
             # A pivot smaller than the start's own error would only follow that error.
             self._bring_in(tableau, x, y, least=1e-9 * swing + rough * min(20 * start.gap, swing))
         noise = _perturb(tableau, start, swing, abs(cells) if careful else None)
-        del cells
         if not self._unperturb(tableau, noise, most or 20 * (len(x) + len(y))):
             self._referee.submit(near.x, near.y)  # the trace shows the pivots, though in vain
             return None
         self._solved = None if rescaled else (moves, tableau)
-        return moves.extend(*tableau.strategies())
+        x, y = tableau.strategies()
+        if careful:
+            rows, cols = tableau.in_play()
+            kernel = cells[np.ix_(rows, cols)]
+            with suppress(np.linalg.LinAlgError):
+                x[rows], y[cols] = _refined(kernel.T, x[rows]), _refined(kernel, y[cols])
+        return moves.extend(x, y)
 
     def _bring_in(self, tableau: Tableau, x: Vector, y: Vector, least: float) -> None:
         """Gaussian elimination on the moves in play, skipping rows that depend on earlier ones."""
@@ -121,6 +127,16 @@ class Simplex:
             noise[r], noise[m + c] = noises[0, moves[r]], noises[1, moves[m + c]]
             floor[r], floor[m + c] = weight * noise[r], weight * noise[m + c]
         return False
+
+
+def _refined(kernel: Matrix, weights: Vector) -> Vector:
+    """Correct weights that should make all rows pay the same, by solving for their residual."""
+    size = len(weights)
+    system = np.block([[kernel, -np.ones((size, 1))], [np.ones(size), 0]])
+    unknowns, wanted = np.append(weights, 0), np.append(np.zeros(size), 1)
+    for _ in range(3):
+        unknowns += np.linalg.solve(system, wanted - system @ unknowns)
+    return np.maximum(unknowns[:-1], 0)
 
 
 def _perturb(tableau: Tableau, start: Certificate, swing: float, sizes: Matrix | None) -> Matrix:

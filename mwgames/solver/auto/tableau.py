@@ -127,6 +127,11 @@ class Tableau:
         m, moves = self.shape[0], np.array(self.moves)
         return np.concatenate([by_move[0].take(moves[:m]), by_move[1].take(moves[m:])])
 
+    def in_play(self) -> tuple[Indices, Indices]:
+        """The rows whose slack is nonbasic, and the columns whose probability is basic."""
+        m, moves = self.shape[0], np.array(self.moves)
+        return moves[m:][moves[m:] < m], moves[:m][moves[:m] >= m] - m
+
     def strategies(self) -> tuple[Vector, Vector]:
         m, moves = self.shape[0], np.array(self.moves)
         exchanged = (np.arange(len(moves)) < m) == (moves >= m)
