@@ -27,7 +27,7 @@ class Workspace:
     factor: float
     unit: float  # the user's payoff that one unit here stands for
     like: Array
-    sizes: tuple[Vector, Vector] | None = None  # the length of each row and column, if cheap
+    squares: Callable[[], Any] | None = None  # makes the matrix of squared cells, if that is cheap
     part: Callable[[Indices, Indices], Any] | None = None  # copies out some rows and columns
 
     __array_ufunc__ = None  # NumPy then leaves `x @ A` to __rmatmul__

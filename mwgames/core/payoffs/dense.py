@@ -36,8 +36,8 @@ class Dense(Payoffs):
             # Adding 2⁻⁶⁰ and taking it off again turns denormal cells, which are slow, into zeros.
             single += np.float32(2**-60)
             single -= np.float32(2**-60)
-        sizes = np.sqrt(np.vecdot(single, single)), np.sqrt(np.einsum("ij,ij->j", single, single))
-        return Workspace(single, 1, unit, single[0], sizes, partial(submatrix, single))
+        squares, part = partial(np.square, single), partial(submatrix, single)
+        return Workspace(single, 1, unit, single[0], squares, part)
 
 
 def submatrix(cells: Array, rows: Indices, cols: Indices) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from mwgames.core.arrays import Indices, Matrix
+from mwgames.core.arrays import Array, Indices, Matrix
 from mwgames.core.payoffs.base import Payoffs, Workspace, bad_cell, unusable
 
 
@@ -35,9 +35,16 @@ class Sparse(Payoffs):
     def quick_workspace(self) -> Workspace:
         matrix = self.matrix
         cells = (matrix.data * (self.sign / self.unit)).astype(np.float32)
-        single, squares = (
-            scipy.sparse.csr_array((data, matrix.indices, matrix.indptr), shape=self.shape)
-            for data in (cells, cells * cells)
+
+        def holding(data: Array) -> Any:
+            return scipy.sparse.csr_array((data, matrix.indices, matrix.indptr), shape=self.shape)
+
+        single = holding(cells)
+        return Workspace(
+            single,
+            1,
+            self.unit,
+            cells[:0],
+            lambda: holding(cells * cells),
+            lambda i, j: single[i][:, j],
         )
-        sizes = np.sqrt(squares.sum(axis=1)), np.sqrt(squares.sum(axis=0))
-        return Workspace(single, 1, self.unit, cells[:0], sizes, lambda i, j: single[i][:, j])

@@ -27,10 +27,13 @@ def finish(
     payoffs: Payoffs,
     start: Position,
     referee: Referee,
-    most_played: float = math.inf,
+    tentative: bool = False,
     newton_first: bool = False,
 ) -> None:
-    """Returns only if the tolerance is out of reach, or the sub-game outgrows its limits."""
+    """Returns only if the tolerance is out of reach, or the sub-game outgrows its room.
+
+    A `tentative` finish also gives up once it is clear that more than a few moves matter.
+    """
     simplex = Simplex(payoffs, referee)
     moves = _widened(Moves.played(start), start, 0.15, payoffs.room)
     if moves.cells > payoffs.room:
@@ -51,7 +54,8 @@ def finish(
             start = _newton(payoffs, moves, start, referee)
         if vertex and not moves.include(Moves.within(start, gaps=0)):
             moves = _widened(moves, start, 0.3, payoffs.room)
-            if moves.cells > payoffs.room or np.count_nonzero(start.x) > most_played:
+            growing = np.count_nonzero(start.x) > 50 or 5 * moves.cells > payoffs.room
+            if moves.cells > payoffs.room or (tentative and growing):
                 return
             vertex = simplex.solve(moves, start, careful=retries > 0)
         else:  # no outsider is to blame, so rounding is: build the tableau afresh, with more care

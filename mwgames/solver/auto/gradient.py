@@ -5,6 +5,7 @@ The rate tunes itself, and each leg leaves out the moves that are clearly poor.
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from mwgames.core.learners import ProjectedGradient
 from mwgames.core.payoffs.base import Workspace
 from mwgames.core.play import Average, Round, self_play
 from mwgames.core.referee import Referee
-from mwgames.solver.auto.metric import Metric, deflated, strides
+from mwgames.solver.auto.metric import Metric, balanced, deflated
 from mwgames.solver.auto.moves import Moves
 
-_FIRST_LEG, _LEG_GROWTH = 6.0, 1.4  # rounds
+_FIRST_LEG, _LEG_GROWTH = 6.0, 1.5  # rounds
 _SAFETY = 0.65  # the share of the largest stable rate that is used
 _TINY = 1e-30
 
@@ -24,8 +25,8 @@ _TINY = 1e-30
 class GradientPlay:
     """Call `leg` to play on. The attributes then say how play stands, by its running sums."""
 
-    decay: float  # the gap has lately fallen like rounds ** -decay
-    churn: float  # how many moves a round have lately come into play or left it
+    decay = 8.0  # the gap has lately fallen like rounds ** -decay
+    churn = math.inf  # how many moves a round have lately come into play or left it
 
     def __init__(self, space: Workspace, start: Round, earlier: Round, referee: Referee):
         self.best, self.gap = start, start.gap * space.unit
@@ -34,8 +35,11 @@ class GradientPlay:
         self._whole = self._space = space
         self._moves: Moves | None = None
         self._next_point = 100
-        sizes = space.sizes or (np.ones(start.x.shape[0]), np.ones(start.y.shape[0]))
-        self._rows, self._cols = (Metric(space.place(strides(size))) for size in sizes)
+        self._rows, self._cols, self._line_length = (
+            balanced(space.squares())
+            if space.squares
+            else (Metric(0 * start.x + 1), Metric(0 * start.y + 1), 0)
+        )
         # Begin near the inverse of how strongly payoffs have responded to strategies so far.
         xp = namespace(start.x)
         dx, dy, du, dv = (now - then for now, then in zip(start, earlier, strict=True))
@@ -100,7 +104,9 @@ class GradientPlay:
 
     def deflate(self) -> None:
         """Look for a few directions that hold the rate back, in a dense workspace."""
-        if found := deflated(self._whole.matrix, self._rows, self._cols):
+        # Were there none, the rate would be near the inverse of a row's length.
+        stiff = self._rate * self._line_length < 0.25
+        if found := stiff and deflated(self._whole.matrix, self._rows, self._cols):
             self._rows, self._cols, self._rate = found
 
     def _play(self) -> tuple[Round, Round]:
@@ -113,11 +119,18 @@ class GradientPlay:
                 row_metric.on(self._moves.rows),
                 col_metric.on(self._moves.cols),
             )
-        rows = ProjectedGradient(x / xp.sum(x), row_metric.step, self._rate)
-        cols = ProjectedGradient(y, col_metric.step, self._rate, optimistic=True)
+        passes = 1 if self.churn < 0.004 * sum(self.in_play) else 2
+        rows = ProjectedGradient(x / xp.sum(x), partial(row_metric.step, passes=passes), self._rate)
+        cols = ProjectedGradient(
+            y, partial(col_metric.step, passes=passes), self._rate, optimistic=True
+        )
         average, last = Average(power=1, with_payoffs=True), None
         goal = 0.98 * referee.ceiling / self._whole.unit
-        interval = 3 + int(self._length) // 20 if self.gap < 30 * referee.ceiling else math.inf
+        interval = (
+            3 + int(self._length) // 20
+            if self.gap < 3 * _LEG_GROWTH**self.decay * referee.ceiling
+            else math.inf
+        )
         referee.phase = "projected gradient"
         referee.count()
         for now in self_play(self._space, rows, cols, alternate=True):
@@ -148,7 +161,9 @@ class GradientPlay:
         if self._whole.part is None or not self.rounds:
             return
         standing, moves = self.standing(), self._moves
-        wanted = Moves.played(standing).widened(standing, 0.3, 20) | Moves.within(self.best, 1)
+        wanted = Moves.played(standing).widened(
+            standing, min(0.3, 20 / self.rounds), 20
+        ) | Moves.within(self.best, 1)
         if wanted.cells < 0.7 * (moves.cells if moves else m * n) or (
             moves and not moves.include(Moves.within(self.best, 0.5))
         ):

@@ -27,15 +27,15 @@ class Metric:
     def length(self, change: Array) -> Array:
         return self._dot(change, change / self.stride)
 
-    def step(self, strategy: Array, push: Array) -> Array:
+    def step(self, strategy: Array, push: Array, passes: int) -> Array:
         """The strategy that maximises push · change − length(change) / 2.
 
         It is max(target − θ · stride, 0), for the θ that makes it sum to 1. Each of Newton's steps
-        on θ is exact if the set of positive moves stays as it is, so two are plenty.
+        on θ is exact if the set of positive moves stays as it is, so few `passes` are needed.
         """
         xp, dot, stride = self._xp, self._dot, self.stride
         target, weights = strategy + push * stride, strategy
-        for _ in range(2):
+        for _ in range(passes):
             positive = xp.sign(weights)
             theta = (dot(target, positive) - 1) / dot(stride, positive)
             weights = xp.maximum(target - stride * theta, self._zeros)
@@ -65,10 +65,10 @@ class DeflatedMetric(Metric):
         bend = self.stiff @ change
         return super().length(change) + bend @ bend
 
-    def step(self, strategy: Array, push: Array) -> Array:
+    def step(self, strategy: Array, push: Array, passes: int) -> Array:
         """As before, with one more θ for each stiff direction."""
         lines, target, weights = self._lines, strategy + push * self.stride, strategy
-        for _ in range(2):
+        for _ in range(passes):
             positive = np.sign(weights)
             system = (lines * (positive * self.stride)) @ lines.T + self._give
             thetas = np.linalg.solve(system, lines @ (positive * target - strategy))
@@ -84,10 +84,20 @@ class DeflatedMetric(Metric):
         return DeflatedMetric(factor * self.stride, self.stiff / factor**0.5)
 
 
-def strides(sizes: Vector) -> Vector:
-    """Moves with larger payoffs take shorter steps."""
-    typical = float(np.sort(sizes)[len(sizes) // 2]) or float(sizes.max()) or 1.0
-    return (typical / np.clip(sizes, typical / 10, typical * 1e3)) ** 2
+def balanced(squares: Array) -> tuple[Metric, Metric, float]:
+    """Strides under which all rows and columns have about the same length, and that length.
+
+    Moves with larger payoffs take shorter steps. This is a few rounds of Sinkhorn's scaling.
+    """
+
+    def inverse(sizes: Array) -> tuple[Array, float]:
+        typical = float(np.sort(sizes)[len(sizes) // 2]) or float(sizes.max()) or 1.0
+        return typical / np.clip(sizes, typical / 100, typical * 1e6), typical**0.5
+
+    rows = np.sqrt(inverse(squares @ np.ones(squares.shape[1], squares.dtype))[0])
+    cols, col_length = inverse(rows @ squares)
+    rows, row_length = inverse(squares @ cols)
+    return Metric(rows), Metric(cols), max(row_length, col_length)
 
 
 def deflated(payoffs: Array, rows: Metric, cols: Metric) -> tuple[Metric, Metric, float] | None:

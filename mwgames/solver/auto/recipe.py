@@ -42,10 +42,13 @@ def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
     if not in_memory:
         return _play_large(payoffs, space, first, opening, referee)
     if min(m, n) <= _FEW_MOVES:  # pivots are quicker than more rounds
-        return finish(payoffs, _best_replies(opening), referee)
-    if max(side.std() for side in first[2:]) * space.unit > _STANDING_OUT * payoffs.spread:
+        start = _likelier_moves(opening) if m * n <= 3000 else _best_replies(opening)
+        return finish(payoffs, start, referee)
+    if max(side.std() for side in first[2:]) * space.unit > payoffs.spread * max(
+        _STANDING_OUT, 0.5 / min(m, n) ** 0.5
+    ):
         # Some moves are far better than others, so perhaps only a handful are played.
-        finish(payoffs, _best_replies(opening), referee, most_played=_FEW_MOVES + 10)
+        finish(payoffs, _best_replies(opening), referee, tentative=True)
     _play_then_finish(payoffs, first, opening, referee)
 
 
@@ -67,6 +70,11 @@ def _open(rounds: Iterator[Round], referee: Referee) -> tuple[Round, Round]:
         if number in (1, _OPENING):
             referee.submit(*average.strategies)
     return first, average.mean_round
+
+
+def _likelier_moves(position: Round) -> Round:
+    x, y = (side * (side * len(side) > 0.999) for side in position[:2])
+    return position._replace(x=x / x.sum(), y=y / y.sum())
 
 
 def _best_replies(position: Round) -> Round:
@@ -92,7 +100,7 @@ def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: R
         finishing = 1.2 * min(rows, cols) / pivots_a_round
         nearly_there = play.rounds_to(referee.budget.tol) < finishing
         paying = play.rounds < 0.6 * finishing and 1.2 * play.churn > pivots_a_round
-        if not (nearly_there or paying or (undecided and play.rounds < 20)):
+        if not (nearly_there or paying or (undecided and play.rounds < 40)):
             break
     # If play has stalled with next to nothing ruled out, it has no basis to suggest.
     clueless = undecided and play.decay < 2

@@ -60,7 +60,9 @@ class Simplex:
         else:
             tableau = Tableau(cells, i, j)
             # A pivot smaller than the start's own error would only follow that error.
-            self._bring_in(tableau, x, y, least=1e-9 * swing + rough * min(20 * start.gap, swing))
+            self._bring_in(
+                tableau, x, y, least=1e-9 * swing + rough * min(20 * start.gap, 0.4 * swing)
+            )
         noise = _perturb(tableau, start, swing, abs(cells) if careful else None)
         if not self._unperturb(tableau, noise, most or 20 * (len(x) + len(y))):
             self._referee.submit(near.x, near.y)  # the trace shows the pivots, though in vain
