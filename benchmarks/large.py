@@ -19,7 +19,7 @@ from benchmarks.measure import best_time, peak_memory, print_table
 from benchmarks.peers import gap, regret_matching
 
 SHARES = (0.1, 1)  # of the stored cells
-ROUNDS = 100
+ROUNDS = 99
 
 
 class SinglePrecision:
@@ -74,7 +74,8 @@ def two_products(A: np.ndarray) -> float:
 def one_round(A: object) -> float:
     """What each further round of textbook Hedge adds to the time of a call."""
     few, many = (
-        best_time(partial(mwgames.solve, A, "hedge", rounds=r), 2, 5)[0] for r in (50, 50 + ROUNDS)
+        best_time(partial(mwgames.solve, A, "hedge", rounds=r), 2, 5)[0]
+        for r in (101, 101 + ROUNDS)
     )
     return (many - few) / ROUNDS
 

@@ -42,6 +42,8 @@ def namespace(array: Array) -> Any:
 
 def dot_for(array: Array) -> Callable[[Array, Array], Array]:
     """The inner product of two such vectors. A `dot` method costs far less to call than `@`."""
+    if isinstance(array, np.ndarray) and len(array) > 10_000:
+        return partial(np.einsum, "i,i")  # BLAS would leave its threads spinning on the other cores
     return getattr(type(array), "dot", operator.matmul)
 
 

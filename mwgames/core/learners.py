@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from mwgames.core.arrays import Array, namespace
+from mwgames.core.arrays import Array, dot_for, namespace
 from mwgames.core.weights import exponential_weights
 
 
@@ -50,10 +50,10 @@ class SelfTuningHedge:
         self._errors: Array = None
 
     def observe(self, gains: Array) -> None:
-        xp = namespace(gains)
+        xp, dot = namespace(gains), dot_for(gains)
         surprise = gains - self._forecast
-        surprise = surprise - self.strategy @ surprise
-        error = self.strategy @ (surprise * surprise)
+        surprise = surprise - dot(self.strategy, surprise)
+        error = dot(self.strategy, surprise * surprise)
         self._errors = error + 1e-30 if self._errors is None else self._errors + error
         self._totals, self._forecast = self._totals + gains, gains
         self.strategy = exponential_weights((self._totals + gains) / (3 * xp.sqrt(self._errors)))

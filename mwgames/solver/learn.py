@@ -11,10 +11,10 @@ _CHECKED = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
 
 def checkpoints(sparing: bool = False) -> Iterator[int]:
     """The rounds after which the gap is worth recomputing; fewer where that is costly."""
-    yield from (1, 10, 50) if sparing else range(1, 10)
-    scale = 10 if sparing else 1
+    yield from (1, 10) if sparing else range(1, 10)
+    scale, steps = (10, (10, 20, 50)) if sparing else (1, _CHECKED)
     while True:
-        yield from (scale * step for step in _CHECKED)
+        yield from (scale * step for step in steps)
         scale *= 10
 
 

@@ -73,7 +73,7 @@ def test_losing_a_worker_changes_nothing(cluster, tmp_path):
         calm = mwgames.solve(A, tol=4e-3)
 
         def kill_a_worker(point):
-            if point.round >= 10 and not killed:
+            if not killed:
                 holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
                 nanny = next(w for w in cluster.workers.values() if w.worker_address == holder)
                 nanny.process.process._process.kill()

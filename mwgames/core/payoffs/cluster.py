@@ -1,6 +1,6 @@
 """Payoffs in a Dask array. The blocks stay on the workers, and only vectors travel."""
 
-from collections import defaultdict
+import asyncio
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -89,35 +89,41 @@ class _Blocks:
         return total
 
     def map(self, function: Callable[..., Any], *args: Any) -> list[Any]:
-        """function(block, place, *args) for each block, with one task a worker to save latency."""
+        """function(block, place, *args) for each block."""
         if not self._client:
             task = dask.delayed(function)
             pairs = zip(self._handles, self.places, strict=True)
             return list(dask.compute(*(task(block, place, *args) for block, place in pairs)))
-        holders = self._client.who_has(self._handles)
-        shares = defaultdict(list)
-        for k, handle in enumerate(self._handles):
-            # A block that nobody holds yet gets a task of its own, to run wherever it turns up.
-            shares[min(holders[handle.key], default=k)].append(k)
-        tasks = [
-            self._client.submit(
-                _each,
-                function,
-                [self._handles[k] for k in share],
-                [self.places[k] for k in share],
-                *args,
-                pure=False,
-            )
-            for share in shares.values()
-        ]
-        results: dict[int, Any] = {}
-        for share, parts in zip(shares.values(), self._client.gather(tasks), strict=True):
-            results.update(zip(share, parts, strict=True))
-        return [results[k] for k in range(len(self.places))]
+        # One direct call to every worker costs a tenth of the scheduler's latency for tasks.
+        wanted = {
+            handle.key: place for handle, place in zip(self._handles, self.places, strict=True)
+        }
+        results: dict[Any, Any] = {}
+        while True:
+            answers = self._client.run(_on_held_blocks, function, wanted, args, on_error="return")
+            for answer in answers.values():
+                if isinstance(answer, dict):
+                    results |= answer
+                elif not isinstance(answer, OSError):  # which only means that a worker was lost
+                    raise answer
+            wanted = {key: place for key, place in wanted.items() if key not in results}
+            if not wanted:
+                return [results[handle.key] for handle in self._handles]
+            for handle in distributed.wait(self._handles).done:  # Dask is making the others
+                if handle.status in ("error", "cancelled"):
+                    handle.result()
 
 
-def _each(function: Callable[..., Any], blocks: list, places: list[Place], *args: Any) -> list:
-    return [function(block, place, *args) for block, place in zip(blocks, places, strict=True)]
+async def _on_held_blocks(
+    function: Callable[..., Any], wanted: dict[Any, Place], args: tuple, dask_worker: Any
+) -> dict[Any, Any]:
+    """Runs on a worker. The work goes to a thread, so that the worker keeps answering."""
+    held = dask_worker.data
+    return {
+        key: await asyncio.to_thread(function, held[key], place, *args)
+        for key, place in wanted.items()
+        if key in held
+    }
 
 
 def _extent(block: Array, place: Place) -> tuple[float, float] | str:

@@ -17,7 +17,7 @@ from mwgames.core.referee import Referee
 from mwgames.solver.auto.metric import Metric, balanced, deflated
 from mwgames.solver.auto.moves import Moves
 
-_FIRST_LEG, _LEG_GROWTH = 6.0, 1.5  # rounds
+_FIRST_LEG, _LEG_GROWTH = 6.0, 1.4  # rounds
 _SAFETY = 0.65  # the share of the largest stable rate that is used
 _TINY = 1e-30
 
@@ -34,7 +34,7 @@ class GradientPlay:
         self._referee, self._length, self.rounds = referee, _FIRST_LEG, 0
         self._whole = self._space = space
         self._moves: Moves | None = None
-        self._next_point = 100
+        self._next_point, self._probed = 100, False
         self._rows, self._cols, self._line_length = (
             balanced(space.squares())
             if space.squares
@@ -44,7 +44,7 @@ class GradientPlay:
         xp = namespace(start.x)
         dx, dy, du, dv = (now - then for now, then in zip(start, earlier, strict=True))
         du, dv = du - xp.sum(du) / du.shape[0], dv - xp.sum(dv) / dv.shape[0]
-        response = du @ (du * self._rows.stride) + dv @ (dv * self._cols.stride) + _TINY
+        response = xp.sum(du * du * self._rows.stride) + xp.sum(dv * dv * self._cols.stride) + _TINY
         distance = self._rows.length(dx) + self._cols.length(dy) + _TINY
         self._rate = _SAFETY * xp.sqrt(distance / response)
 
@@ -66,7 +66,7 @@ class GradientPlay:
         closed = old_gap / self.gap if 0 < self.gap < old_gap else 1
         self.decay = math.log(closed) / math.log(referee.rounds / then)
         changes = (xp.sign(new) - xp.sign(old) for new, old in zip(self._last, before, strict=True))
-        self.churn = sum(float(change @ change) for change in changes) / self._length
+        self.churn = sum(float(xp.sum(abs(change))) for change in changes) / self._length
         self._history.append((referee.rounds, self.gap))
         self._length *= _LEG_GROWTH
         # The player who had further to go takes longer strides from now on.
@@ -83,7 +83,12 @@ class GradientPlay:
         )
         x, y = (x + 1e-3 * last_x) * (last_x > 0), (y + 1e-3 * last_y) * (last_y > 0)
         x, y = x / x.sum(), y / y.sum()
-        return Round(x, y, (u - x @ u) * np.sqrt(row_stride), (v - v @ y) * np.sqrt(col_stride))
+        return Round(
+            x,
+            y,
+            (u - (x * u).sum()) * np.sqrt(row_stride),
+            (v - (y * v).sum()) * np.sqrt(col_stride),
+        )
 
     def hand_over(self) -> Round:
         """End this phase in the trace, and give the next its start."""
@@ -105,8 +110,10 @@ class GradientPlay:
     def deflate(self) -> None:
         """Look for a few directions that hold the rate back, in a dense workspace."""
         # Were there none, the rate would be near the inverse of a row's length.
-        stiff = self._rate * self._line_length < 0.25
-        if found := stiff and deflated(self._whole.matrix, self._rows, self._cols):
+        if self._probed or self._rate * self._line_length > 0.25:
+            return
+        self._probed = True
+        if found := deflated(self._whole.matrix, self._rows, self._cols):
             self._rows, self._cols, self._rate = found
 
     def _play(self) -> tuple[Round, Round]:
@@ -164,9 +171,9 @@ class GradientPlay:
         wanted = Moves.played(standing).widened(
             standing, min(0.3, 20 / self.rounds), 20
         ) | Moves.within(self.best, 1)
-        if wanted.cells < 0.7 * (moves.cells if moves else m * n) or (
-            moves and not moves.include(Moves.within(self.best, 0.5))
-        ):
+        if wanted.cells < (0.7 if self.churn < 0.025 * sum(self.in_play) else 0.3) * (
+            moves.cells if moves else m * n
+        ) or (moves and not moves.include(Moves.within(self.best, 0.5))):
             self._moves = wanted
             self._space = replace(self._whole, matrix=self._whole.part(*wanted.indices))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mwgames.core.arrays import Array, Vector, dot_for, namespace
+from mwgames.core.arrays import Array, dot_for, namespace
 
 _PROBES = 24
 _WORTHWHILE = 30  # the gain in rate that pays for a deflated step's extra work

@@ -38,7 +38,7 @@ def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
     referee.phase = "optimistic hedge"
     if referee.budget.fixed_rounds:
         learn(hedge_rounds(space, m, n), referee, power=2, sparing=not in_memory)
-    first, opening = _open(hedge_rounds(space, m, n), referee)
+    first, opening = _open(hedge_rounds(space, m, n), referee, sparing=not in_memory)
     if not in_memory:
         return _play_large(payoffs, space, first, opening, referee)
     if min(m, n) <= _FEW_MOVES:  # pivots are quicker than more rounds
@@ -57,7 +57,7 @@ def hedge_rounds(space: Workspace, m: int, n: int) -> Iterator[Round]:
     return self_play(space, rows, cols, alternate=True)
 
 
-def _open(rounds: Iterator[Round], referee: Referee) -> tuple[Round, Round]:
+def _open(rounds: Iterator[Round], referee: Referee, sparing: bool) -> tuple[Round, Round]:
     """The first round, and the average of the opening."""
     average = Average(power=2, with_payoffs=True)
     for number in range(1, _OPENING + 1):
@@ -67,7 +67,7 @@ def _open(rounds: Iterator[Round], referee: Referee) -> tuple[Round, Round]:
         referee.pending = lambda: average.strategies
         if number == 1:
             first = played
-        if number in (1, _OPENING):
+        if number == _OPENING or (number == 1 and not sparing):
             referee.submit(*average.strategies)
     return first, average.mean_round
 
@@ -87,14 +87,13 @@ def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: R
     """Play while that is the cheaper way to the tolerance, or saves more pivots than it costs."""
     space = payoffs.quick_workspace()
     start, earlier = (space.adopt(played, payoffs.unit) for played in (opening, first))
-    play, probed = GradientPlay(space, start, earlier, referee), False
+    play = GradientPlay(space, start, earlier, referee)
     while True:
         play.leg()
         rows, cols = play.in_play
         undecided = min(rows, cols) > 150 and rows + cols > 0.85 * sum(payoffs.shape)
-        if undecided and not probed:
+        if undecided:
             play.deflate()
-            probed = True
         pivots_a_round = costs.gradient_round(rows, cols) / costs.pivot(rows, cols)
         # Finishing costs about a pivot for each move in play, and more for each that is wrong.
         finishing = 1.2 * min(rows, cols) / pivots_a_round
