@@ -42,7 +42,7 @@ def games(path: Path, n: int) -> Iterator[list[object]]:
 
 def growth(path: Path, n: int) -> Iterator[list[object]]:
     small, large = (
-        best_time(partial(load, write_game(path, side, side, "%.3f", True)))[0]
+        best_time(partial(load, write_game(path, side, side, "%.3f", True)), enough=8)[0]
         for side in (n, round(n * 10**0.5))
     )
     yield ["about 10", small, large, large / small]

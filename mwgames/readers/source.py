@@ -47,7 +47,7 @@ class Source:
         if self.size > MAX_BYTES:
             raise _too_long(self.name)
         self.file.seek(0)
-        return self.file.read()
+        return self.file.read(self.size)  # told the size, it needs one buffer and not two
 
     def format(self) -> str:
         """One of npy, npz, workbook and text, by the first bytes and whatever the file's name."""

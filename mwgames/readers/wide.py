@@ -60,7 +60,9 @@ def read_wide(sheet: Sheet, options: ReadOptions) -> Table:
     if sheet.separator == "," and options.separator is None:
         _check_commas(cells)
     labels = layout.row_labels, layout.col_labels
-    return Table(_values(scan, layout), *labels, notes, cells.place, cells.fractions)
+    return Table(
+        _packed(_values(scan, layout), scan.values), *labels, notes, cells.place, cells.fractions
+    )
 
 
 def _check_commas(cells: _Cells) -> None:
@@ -102,11 +104,21 @@ def _select(array: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 def _values(scan: Scan, layout: Layout) -> Matrix:
-    values = np.ascontiguousarray(_select(scan.values, layout))
-    kinds = _select(scan.kinds, layout)
+    values, kinds = _select(scan.values, layout), _select(scan.kinds, layout)
     if kinds.min() <= MISSING or kinds.max() > PAIR:
         values[(kinds <= MISSING) | (kinds > PAIR)] = np.nan
     return values
+
+
+def _packed(values: Matrix, buffer: Matrix) -> Matrix:
+    """A block of the buffer, moved up to its start. That costs less than fresh memory would."""
+    if values.flags.c_contiguous:
+        return values
+    packed = buffer.reshape(-1)[: values.size].reshape(values.shape)
+    height = max(1, 2**15 // values.shape[1])
+    for top in range(0, len(values), height):
+        packed[top : top + height] = values[top : top + height]
+    return packed
 
 
 def _drop_margins(scan: Scan, layout: Layout, told: bool | None) -> None:

@@ -35,6 +35,7 @@ class GradientPlay:
         self._whole = self._space = space
         self._moves: Moves | None = None
         self._next_point, self._probed = 100, False
+        self._line_length: float
         self._rows, self._cols, self._line_length = (
             balanced(space.squares())
             if space.squares
