@@ -45,3 +45,9 @@ def random_game(seed, largest):
         rng.standard_cauchy((m, n)),
     ]
     return kinds[seed % len(kinds)]
+
+
+def stiff_game(n):
+    """Faint noise under too many large singular values to deflate: self-play gets nowhere."""
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(n, 40)) @ rng.normal(size=(40, n)) + rng.normal(0, 0.003, (n, n))

@@ -72,6 +72,7 @@ class Referee:
         budget: Budget,
         progress: Progress | None = None,
         ceiling: float = math.inf,
+        goal: float = 0.0,
     ):
         self.budget = budget
         self.rounds = 0
@@ -82,7 +83,8 @@ class Referee:
         self.pending: Callable[[], tuple[Array, Array]] | None = None
         self._judge = judge
         self._default_tol = lru_cache(maxsize=1)(default_tol)
-        self.ceiling = budget.tol or ceiling
+        self._ceiling = budget.tol or ceiling
+        self.goal = budget.tol or goal  # the gap at which an estimate is worth certifying
         self._progress = progress
         self._started = perf_counter()
 
@@ -127,7 +129,7 @@ class Referee:
             self._progress(point)
         # The default tolerance depends on the strategies, so the latest may pass alone.
         for proof in (latest, shown):
-            hopeful = proof.gap <= self.ceiling and not self.budget.fixed_rounds
+            hopeful = proof.gap <= self._ceiling and not self.budget.fixed_rounds
             if hopeful and proof.gap <= (self.budget.tol or self._default_tol(proof)):
                 self.best = proof
                 self.trace[-1] = point._replace(lower=proof.lower, upper=proof.upper)

@@ -39,9 +39,8 @@ def auto_referee(
 
     m, n = payoffs.shape
     ceiling = max(share * payoffs.spread, _rounding(max(m, n)) * 2 * payoffs.largest)
-    if m * n > payoffs.room and not budget.tol:
-        ceiling = max(ceiling, loose())
-    return Referee(partial(judge, payoffs), tolerance, budget, progress, ceiling)
+    goal = loose() if m * n > payoffs.room and not (budget.tol or budget.fixed_rounds) else 0.0
+    return Referee(partial(judge, payoffs), tolerance, budget, progress, max(ceiling, goal), goal)
 
 
 def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> float:

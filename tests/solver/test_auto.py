@@ -7,7 +7,7 @@ import mwgames
 from benchmarks.families import FAMILIES
 from benchmarks.measure import peak_memory
 from tests.known import KNOWN
-from tests.oracle import assert_certified, lp_value, random_game
+from tests.oracle import assert_certified, lp_value, random_game, stiff_game
 
 
 def forbid(A, corner):
@@ -86,10 +86,16 @@ def test_benchmark_families(family):
 
 
 def test_an_ill_conditioned_game_takes_newton_steps():
-    A = FAMILIES["low_rank"](400, np.random.default_rng(0))
-    solution = mwgames.solve(A)
+    solution = mwgames.solve(stiff_game(300))
     assert solution.converged
     assert "interior point" in {point.phase for point in solution.trace}
+
+
+def test_a_few_dominant_directions_are_deflated_so_that_play_succeeds():
+    A = FAMILIES["low_rank"](400, np.random.default_rng(0))
+    solution = mwgames.solve(A, tol=1e-4 * np.ptp(A))
+    assert solution.converged
+    assert (solution.trace[-1].phase, solution.rounds < 150) == ("projected gradient", True)
 
 
 def test_the_default_does_not_call_linprog(monkeypatch):

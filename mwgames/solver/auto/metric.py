@@ -6,6 +6,7 @@ import numpy as np
 
 from mwgames.core.arrays import Array, dot_for, namespace
 
+TINY = 1e-30  # keeps 0 / 0 out of ratios of lengths
 _PROBES = 24
 _WORTHWHILE = 30  # the gain in rate that pays for a deflated step's extra work
 
@@ -27,15 +28,17 @@ class Metric:
     def length(self, change: Array) -> Array:
         return self._dot(change, change / self.stride)
 
-    def step(self, strategy: Array, push: Array, passes: int) -> Array:
+    def step(self, strategy: Array, push: Array, settled: bool) -> Array:
         """The strategy that maximises push · change − length(change) / 2.
 
         It is max(target − θ · stride, 0), for the θ that makes it sum to 1. Each of Newton's steps
-        on θ is exact if the set of positive moves stays as it is, so few `passes` are needed.
+        on θ is exact if the set of positive moves stays as it is, so one or two will do.
         """
         xp, dot, stride = self._xp, self._dot, self.stride
+        if not settled:  # θ would absorb an offset, but a large one would cost its digits
+            push = push - dot(strategy, push)
         target, weights = strategy + push * stride, strategy
-        for _ in range(passes):
+        for _ in range(1 if settled else 2):
             positive = xp.sign(weights)
             theta = (dot(target, positive) - 1) / dot(stride, positive)
             weights = xp.maximum(target - stride * theta, self._zeros)
@@ -65,10 +68,10 @@ class DeflatedMetric(Metric):
         bend = self.stiff @ change
         return super().length(change) + bend @ bend
 
-    def step(self, strategy: Array, push: Array, passes: int) -> Array:
+    def step(self, strategy: Array, push: Array, settled: bool) -> Array:
         """As before, with one more θ for each stiff direction."""
         lines, target, weights = self._lines, strategy + push * self.stride, strategy
-        for _ in range(passes):
+        for _ in range(1 if settled else 2):
             positive = np.sign(weights)
             system = (lines * (positive * self.stride)) @ lines.T + self._give
             thetas = np.linalg.solve(system, lines @ (positive * target - strategy))

@@ -4,15 +4,14 @@
 2. If some moves stand out, a few pivots may already finish the game.
 3. Otherwise projected-gradient play follows: it sets the weights of poor moves to exactly zero.
 4. When more rounds would cost more than they save, the sub-game of the moves in play is finished
-   by linear algebra. If it is too large for that, play goes on to a looser tolerance.
+   by linear algebra. If it is too large for that, play goes on to a looser tolerance (`large`).
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from mwgames.core.arrays import namespace, uniform
+from mwgames.core.arrays import uniform
 from mwgames.core.learners import SelfTuningHedge
 from mwgames.core.payoffs.base import Payoffs, Workspace
 from mwgames.core.payoffs.dense import Dense
@@ -21,12 +20,11 @@ from mwgames.core.referee import Referee
 from mwgames.solver.auto import costs
 from mwgames.solver.auto.finish import finish
 from mwgames.solver.auto.gradient import GradientPlay
+from mwgames.solver.auto.large import play_large
 from mwgames.solver.learn import learn
 
 _OPENING = 3  # rounds
 _FEW_MOVES = 40
-_STANDING_OUT = 0.035  # how much moves differ against uniform play, in spreads
-MOST_ROUNDS = 5000  # for a large game, unless the caller gives a tolerance
 
 
 def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
@@ -40,14 +38,11 @@ def solve_auto(payoffs: Payoffs, referee: Referee) -> None:
         learn(hedge_rounds(space, m, n), referee, power=2, sparing=not in_memory)
     first, opening = _open(hedge_rounds(space, m, n), referee, sparing=not in_memory)
     if not in_memory:
-        return _play_large(payoffs, space, first, opening, referee)
+        return play_large(payoffs, space, first, opening, referee)
     if min(m, n) <= _FEW_MOVES:  # pivots are quicker than more rounds
         start = _likelier_moves(opening) if m * n <= 3000 else _best_replies(opening)
         return finish(payoffs, start, referee)
-    if max(side.std() for side in first[2:]) * space.unit > payoffs.spread * max(
-        _STANDING_OUT, 0.5 / min(m, n) ** 0.5
-    ):
-        # Some moves are far better than others, so perhaps only a handful are played.
+    if _some_stand_out(first, payoffs.spread / space.unit):
         finish(payoffs, _best_replies(opening), referee, tentative=True)
     _play_then_finish(payoffs, first, opening, referee)
 
@@ -70,6 +65,12 @@ def _open(rounds: Iterator[Round], referee: Referee, sparing: bool) -> tuple[Rou
         if number == _OPENING or (number == 1 and not sparing):
             referee.submit(*average.strategies)
     return first, average.mean_round
+
+
+def _some_stand_out(first: Round, spread: float) -> bool:
+    """Whether moves differ against uniform play by more than noise would make them."""
+    noise = 0.5 / min(len(first.x), len(first.y)) ** 0.5
+    return max(first.row_payoffs.std(), first.col_payoffs.std()) > spread * max(noise, 0.035)
 
 
 def _likelier_moves(position: Round) -> Round:
@@ -98,41 +99,11 @@ def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: R
         # Finishing costs about a pivot for each move in play, and more for each that is wrong.
         finishing = 1.2 * min(rows, cols) / pivots_a_round
         nearly_there = play.rounds_to(referee.budget.tol) < finishing
-        paying = play.rounds < 0.6 * finishing and 1.2 * play.churn > pivots_a_round
-        if not (nearly_there or paying or (undecided and play.rounds < 40)):
+        paying = play.pace.rounds < 0.6 * finishing and 1.2 * play.churn > pivots_a_round
+        if not (nearly_there or paying or (undecided and play.pace.rounds < 40)):
             break
     # If play has stalled with next to nothing ruled out, it has no basis to suggest.
-    clueless = undecided and play.decay < 2
+    clueless = undecided and play.decay < 2 and play.best.gap > 1e-5 * start.gap
     standing = play.hand_over()
     del play, space, start, earlier  # the float32 copy makes way for the sub-game
     finish(payoffs, standing, referee, newton_first=clueless)
-
-
-def _play_large(
-    payoffs: Payoffs, space: Workspace, first: Round, opening: Round, referee: Referee
-) -> None:
-    """Play on, and try to finish whenever the moves in play are few enough to fetch."""
-    play, precise = GradientPlay(space, opening, first, referee), False
-    retry, record, record_round = 0, math.inf, 0
-    while referee.budget.tol or referee.rounds < MOST_ROUNDS:
-        play.leg()
-        fits = 1.2 * math.prod(play.in_play) <= payoffs.room
-        if fits and referee.rounds >= retry and play.rounds_to(referee.budget.tol) > 50:
-            finish(payoffs, play.hand_over(), referee)
-            retry = 2 * referee.rounds
-        if play.gap < 0.9 * record:
-            record, record_round = play.gap, referee.rounds
-        if referee.rounds > 4 * record_round + 200 or _lost_in_rounding(play.best):
-            if precise:
-                break
-            # Rounding has the better of single precision, so carry on in double.
-            best, space = referee.submit(play.best.x, play.best.y), payoffs.exact_workspace()
-            starts = (best.x, best.y), map(uniform, payoffs.shape)
-            start, earlier = (Round(x, y, space @ y, x @ space) for x, y in starts)
-            play, precise, record = GradientPlay(space, start, earlier, referee), True, math.inf
-    referee.submit(play.best.x, play.best.y)
-
-
-def _lost_in_rounding(position: Round) -> bool:
-    xp, payoffs = namespace(position.x), position.row_payoffs
-    return position.gap <= 8 * float(xp.finfo(payoffs.dtype).eps) * float(xp.max(abs(payoffs)))
