@@ -20,6 +20,13 @@ class Round(NamedTuple):
         xp = namespace(self.x)
         return float(xp.max(self.row_payoffs) - xp.min(self.col_payoffs))
 
+    def improved_by(self, other: "Round") -> "Round":
+        """Each player's better strategy of the two."""
+        xp = namespace(self.x)
+        rows = other if xp.min(other.col_payoffs) > xp.min(self.col_payoffs) else self
+        cols = other if xp.max(other.row_payoffs) < xp.max(self.row_payoffs) else self
+        return Round(rows.x, cols.y, cols.row_payoffs, rows.col_payoffs)
+
 
 def self_play(
     payoffs: Any, rows: Learner, cols: Learner, alternate: bool = False

@@ -61,8 +61,9 @@ def finish(
         else:  # no outsider is to blame, so rounding is: build the tableau afresh, with more care
             vertex, retries = simplex.solve(moves, start, careful=True), retries + 1
 
+    _submit(vertex or (start.x, start.y), referee)
     # A tolerance below the rounding error of the certificate itself is past all help.
-    rounding = strict_tolerance(payoffs, _submit(vertex or (start.x, start.y), referee), share=0)
+    rounding = strict_tolerance(payoffs, referee.best, share=0)
     if math.prod(payoffs.shape) <= _EXACT_CELLS and referee.best.gap > rounding:
         _exact(payoffs.whole(), referee)
 

@@ -45,7 +45,7 @@ class GradientPlay:
         if not math.isfinite(mean.gap + last.gap):  # single precision overflowed: forget this leg
             self.pace.rate, self.decay, self.churn, referee.pending = rate / 1e3, 0, 0, None
             return
-        best = mean if mean.gap < last.gap else last
+        best = mean.improved_by(last)
         if self._moves:
             x, y = self._moves.extend(best.x, best.y)
             best = Round(x, y, self._whole @ y, x @ self._whole)
@@ -96,7 +96,7 @@ class GradientPlay:
                 referee.phase = "projected gradient"
                 referee.pending = lambda: self._extend(*average.strategies)
             looking = hopeful and average.rounds % interval == 0
-            arrived = looking and min(average.mean_round.gap, now.gap) < goal
+            arrived = looking and average.mean_round.improved_by(now).gap < goal
             if arrived or average.rounds >= self._length:
                 return average.mean_round, now
 

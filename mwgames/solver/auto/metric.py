@@ -35,8 +35,6 @@ class Metric:
         on θ is exact if the set of positive moves stays as it is, so one or two will do.
         """
         xp, dot, stride = self._xp, self._dot, self.stride
-        if not settled:  # θ would absorb an offset, but a large one would cost its digits
-            push = push - dot(strategy, push)
         target, weights = strategy + push * stride, strategy
         for _ in range(1 if settled else 2):
             positive = xp.sign(weights)

@@ -97,9 +97,9 @@ def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: R
             play.deflate()
         pivots_a_round = costs.gradient_round(rows, cols) / costs.pivot(rows, cols)
         # Finishing costs about a pivot for each move in play, and more for each that is wrong.
-        finishing = 1.2 * min(rows, cols) / pivots_a_round
+        finishing = min(rows, cols) / pivots_a_round
         nearly_there = play.rounds_to(referee.budget.tol) < finishing
-        paying = play.pace.rounds < 0.6 * finishing and 1.2 * play.churn > pivots_a_round
+        paying = play.pace.rounds < 0.5 * finishing and 1.2 * play.churn > pivots_a_round
         if not (nearly_there or paying or (undecided and play.pace.rounds < 40)):
             break
     # If play has stalled with next to nothing ruled out, it has no basis to suggest.

@@ -73,7 +73,7 @@ class Simplex:
             rows, cols = tableau.in_play()
             kernel = cells[np.ix_(rows, cols)]
             with suppress(np.linalg.LinAlgError):
-                x[rows], y[cols] = _refined(kernel.T, x[rows]), _refined(kernel, y[cols])
+                x[rows], y[cols] = _refined(kernel, x[rows], y[cols])
         return moves.extend(x, y)
 
     def _bring_in(self, tableau: Tableau, x: Vector, y: Vector, least: float) -> None:
@@ -131,14 +131,16 @@ class Simplex:
         return False
 
 
-def _refined(kernel: Matrix, weights: Vector) -> Vector:
-    """Correct weights that should make all rows pay the same, by solving for their residual."""
-    size = len(weights)
-    system = np.block([[kernel, -np.ones((size, 1))], [np.ones(size), 0]])
-    unknowns, wanted = np.append(weights, 0), np.append(np.zeros(size), 1)
+def _refined(kernel: Matrix, x: Vector, y: Vector) -> Vertex:
+    """Correct strategies that should make all moves in play pay the same, by their residuals."""
+    size = len(x)
+    system = np.block([[kernel, np.ones((size, 1))], [np.ones(size), 0]])
+    inverse, wanted = np.linalg.inv(system), np.append(np.zeros(size), 1)
+    x, y = np.append(x, 0), np.append(y, 0)  # the last unknown is minus the value
     for _ in range(3):
-        unknowns += np.linalg.solve(system, wanted - system @ unknowns)
-    return np.maximum(unknowns[:-1], 0)
+        x += (wanted - x @ system) @ inverse
+        y += inverse @ (wanted - system @ y)
+    return np.maximum(x[:-1], 0), np.maximum(y[:-1], 0)
 
 
 def _perturb(tableau: Tableau, start: Certificate, swing: float, sizes: Matrix | None) -> Matrix:
