@@ -112,11 +112,11 @@ def deflated(payoffs: Array, rows: Metric, cols: Metric) -> tuple[Metric, Metric
     singular = np.sqrt(np.maximum(squares, 1e-8 * squares[-1]))
     if not singular[-1] > _WORTHWHILE * singular[2]:
         return None
-    rest, large = 2 * singular[2], singular > 4 * singular[2]
+    rest, large = 1.3 * singular[2], singular > 4 * singular[2]
     turn = (turn[:, large] * np.sqrt(singular[large] / rest - 1)).astype(np.float32)
     col_stiff = image @ (turn / singular[large].astype(np.float32))
     return (
         DeflatedMetric(rows.stride, (basis @ turn / left).T),
         DeflatedMetric(cols.stride, (col_stiff / right).T),
-        0.5 / float(rest),
+        0.3 / float(rest),
     )
