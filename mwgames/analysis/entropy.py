@@ -76,7 +76,7 @@ def max_entropy(
     except KeyboardInterrupt:
         return replace(start, tol=None, outcome="interrupted")
     proof, tol = tries[-1][0], tol or tries[-1][1]
-    lower, upper = (0 - proof.upper, 0 - proof.lower) if loss else (proof.lower, proof.upper)
+    lower, upper = proof.bounds(loss)
     last = TracePoint(start.rounds, METHOD, lower, upper, perf_counter() - began)
     return replace(
         start,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import Json, check_outputs, print_json
+from mwgames.cli.shared import Json, check_outputs, option, print_json
 from mwgames.errors import InputError
 from mwgames.files import write_csv
 from mwgames.readers.options import ReadOptions
@@ -24,31 +24,27 @@ METHOD_HELP = (
 )
 
 
-def _option(metavar: str, about: str) -> Any:
-    return typer.Option(metavar=metavar, help=about)
-
-
 @with_reading_options
 def experts(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="A file, - for standard input, or an example.")
     ],
-    outcome: Annotated[str | None, _option("COLUMN", "Name or number of the outcomes.")] = None,
-    outcomes: Annotated[str | None, _option("FILE", "A second file with the outcomes.")] = None,
-    experts: Annotated[str | None, _option("A,B,…", "Names or numbers of the experts.")] = None,
+    outcome: Annotated[str | None, option("COLUMN", "Name or number of the outcomes.")] = None,
+    outcomes: Annotated[str | None, option("FILE", "A second file with the outcomes.")] = None,
+    experts: Annotated[str | None, option("A,B,…", "Names or numbers of the experts.")] = None,
     losses: Annotated[bool, typer.Option("--losses", help="Cells are experts' losses.")] = False,
-    method: Annotated[str, _option("NAME", METHOD_HELP)] = "auto",
-    beta: Annotated[str | None, _option("NUMBER", "Factor on a wrong voter's weight: 1/2.")] = None,
-    tie: Annotated[str | None, _option("LABEL", "Wins ties; else the first in order.")] = None,
-    loss: Annotated[str | None, _option("NAME", "square (the default), absolute or log.")] = None,
-    eta: Annotated[float | None, _option("NUMBER", "A fixed rate, per unit of loss.")] = None,
-    horizon: Annotated[int | None, _option("ROUNDS", "Fix the rate for so many rounds.")] = None,
-    loss_range: Annotated[float | None, _option("NUMBER", "Losses lie within this.")] = None,
-    alpha: Annotated[float | None, _option("NUMBER", "What fixed-share shares: 0.01.")] = None,
-    seed: Annotated[int | None, _option("NUMBER", "For randomized and exp3: 0.")] = None,
+    method: Annotated[str, option("NAME", METHOD_HELP)] = "auto",
+    beta: Annotated[str | None, option("NUMBER", "Factor on a wrong voter's weight: 1/2.")] = None,
+    tie: Annotated[str | None, option("LABEL", "Wins ties; else the first in order.")] = None,
+    loss: Annotated[str | None, option("NAME", "square (the default), absolute or log.")] = None,
+    eta: Annotated[float | None, option("NUMBER", "A fixed rate, per unit of loss.")] = None,
+    horizon: Annotated[int | None, option("ROUNDS", "Fix the rate for so many rounds.")] = None,
+    loss_range: Annotated[float | None, option("NUMBER", "Losses lie within this.")] = None,
+    alpha: Annotated[float | None, option("NUMBER", "What fixed-share shares: 0.01.")] = None,
+    seed: Annotated[int | None, option("NUMBER", "For randomized and exp3: 0.")] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the work round by round.")] = False,
-    plot: Annotated[Path | None, _option("FILE", "Draw weights and regret over time.")] = None,
-    output: Annotated[Path | None, _option("FILE", "Save the predictions as CSV.")] = None,
+    plot: Annotated[Path | None, option("FILE", "Draw weights and regret over time.")] = None,
+    output: Annotated[Path | None, option("FILE", "Save the predictions as CSV.")] = None,
     as_json: Json = False,
     *,
     reading: ReadOptions,

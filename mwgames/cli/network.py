@@ -1,6 +1,5 @@
 """`mwgames network`: inspectors against travellers who choose their routes."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,18 +12,14 @@ from mwgames.cli.shared import (
     Tol,
     check_outputs,
     exit_for,
+    option,
     print_json,
     progress_line,
 )
 from mwgames.errors import InputError, require_count
 from mwgames.readers.options import ReadOptions
-from mwgames.text import printable
 
 _MOST_DRAWN = 10_000_000  # edges in all rosters together
-
-
-def _option(metavar: str, about: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar=metavar, help=about)
 
 
 @with_reading_options
@@ -35,25 +30,25 @@ def network(
             metavar="EDGES", help="Lines source,target[,length]; GraphML; TNTP; or - for stdin."
         ),
     ],
-    source: Annotated[str | None, _option("NODE", "Where one evader starts.")] = None,
-    target: Annotated[str | None, _option("NODE", "Where the evader must get to.")] = None,
-    trips: Annotated[str | None, _option("FILE", "Lines source,target,demand; or TNTP.")] = None,
-    inspectors: Annotated[int, _option("K", "Edges inspected at once.")] = 1,
+    source: Annotated[str | None, option("NODE", "Where one evader starts.")] = None,
+    target: Annotated[str | None, option("NODE", "Where the evader must get to.")] = None,
+    trips: Annotated[str | None, option("FILE", "Lines source,target,demand; or TNTP.")] = None,
+    inspectors: Annotated[int, option("K", "Edges inspected at once.")] = 1,
     fine: Annotated[
-        float | None, _option("F", "Cost of meeting an inspector, as a length.  [default: 1]")
+        float | None, option("F", "Cost of meeting an inspector, as a length.  [default: 1]")
     ] = None,
     undirected: Annotated[
         bool, typer.Option("--undirected", help="Edges run both ways, with one rate.")
     ] = False,
-    length: Annotated[str, _option("COLUMN", "Where the file has the lengths.")] = "length",
+    length: Annotated[str, option("COLUMN", "Where the file has the lengths.")] = "length",
     exact_names: Annotated[
         bool, typer.Option("--exact-names", help="Park and PARK are different nodes.")
     ] = False,
-    sample: Annotated[int, _option("N", "Draw N rosters of K edges.")] = 0,
-    seed: Annotated[int, _option("N", "Seed of the rosters. Keep it secret.")] = 0,
-    top: Annotated[int, _option("N", "Edges and routes to list; 0 lists all.")] = 15,
-    plot: Annotated[Path | None, _option("FILE", "Draw the network: .png, .svg or .pdf.")] = None,
-    output: Annotated[Path | None, _option("FILE", "Save every edge's rate as CSV.")] = None,
+    sample: Annotated[int, option("N", "Draw N rosters of K edges.")] = 0,
+    seed: Annotated[int, option("N", "Seed of the rosters. Keep it secret.")] = 0,
+    top: Annotated[int, option("N", "Edges and routes to list; 0 lists all.")] = 15,
+    plot: Annotated[Path | None, option("FILE", "Draw the network: .png, .svg or .pdf.")] = None,
+    output: Annotated[Path | None, option("FILE", "Save every edge's rate as CSV.")] = None,
     tol: Tol = None,
     rounds: Annotated[int | None, typer.Option(help="Play so many rounds.")] = None,
     time_limit: TimeLimit = None,
@@ -76,7 +71,7 @@ def network(
     from mwgames.files import write_csv
     from mwgames.readers.networks import read_network, read_trips
     from mwgames.report.network import network_json, network_report, rate_rows
-    from mwgames.report.terminal import show
+    from mwgames.report.terminal import show, show_notes
     from mwgames.structured.inspection import solve_network
 
     if (source is None, target is None) != (trips is not None,) * 2:
@@ -101,8 +96,7 @@ def network(
             time_limit=time_limit,
             progress=progress,
         )
-    for note in (*graph.notes, *notes):
-        print(f"Note: {printable(note)}", file=sys.stderr)
+    show_notes([*graph.notes, *notes])
     rosters = result.sample(sample, seed) if sample else None
     if output:
         write_csv(output, rate_rows(result))

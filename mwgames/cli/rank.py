@@ -6,13 +6,9 @@ from typing import Annotated
 import typer
 
 from mwgames.cli.reading import with_reading_options
-from mwgames.cli.shared import Json, check_outputs, exit_for, print_json, progress_line
+from mwgames.cli.shared import Json, check_outputs, exit_for, option, print_json, progress_line
 from mwgames.errors import InputError, require_count
 from mwgames.readers.options import ReadOptions
-
-
-def _option(metavar: str, about: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar=metavar, help=about)
 
 
 @with_reading_options
@@ -30,25 +26,25 @@ def rank(
         bool, typer.Option("--transpose", help="Cells belong to the columns' players or agents.")
     ] = False,
     form: Annotated[
-        str | None, _option("margins|1|10|100", "What cells are: margins, or wins out of so many.")
+        str | None, option("margins|1|10|100", "What cells are: margins, or wins out of so many.")
     ] = None,
     missing: Annotated[
-        str, _option("fit|even", "Pairs that never met: estimate them, or call them level.")
+        str, option("fit|even", "Pairs that never met: estimate them, or call them level.")
     ] = "fit",
     shrink: Annotated[
-        float | None, _option("MATCHES", "In a log, the fit's weight in each pair.  [default: 4]")
+        float | None, option("MATCHES", "In a log, the fit's weight in each pair.  [default: 4]")
     ] = None,
     players: Annotated[
-        tuple[str, str] | None, _option("COLUMN COLUMN", "Where a log has the two players.")
+        tuple[str, str] | None, option("COLUMN COLUMN", "Where a log has the two players.")
     ] = None,
-    winner: Annotated[str | None, _option("COLUMN", "Where a log has the winner.")] = None,
+    winner: Annotated[str | None, option("COLUMN", "Where a log has the winner.")] = None,
     bootstrap: Annotated[
-        int | None, _option("N", "Add intervals from N resamples of a log.")
+        int | None, option("N", "Add intervals from N resamples of a log.")
     ] = None,
-    seed: Annotated[int, _option("N", "Seed of the resamples.")] = 0,
-    top: Annotated[int, _option("N", "Players to list; 0 lists all.")] = 60,
-    plot: Annotated[Path | None, _option("FILE", "Draw the match-ups: .png, .svg or .pdf.")] = None,
-    output: Annotated[Path | None, _option("FILE", "Save the whole leaderboard as CSV.")] = None,
+    seed: Annotated[int, option("N", "Seed of the resamples.")] = 0,
+    top: Annotated[int, option("N", "Players to list; 0 lists all.")] = 60,
+    plot: Annotated[Path | None, option("FILE", "Draw the match-ups: .png, .svg or .pdf.")] = None,
+    output: Annotated[Path | None, option("FILE", "Save the whole leaderboard as CSV.")] = None,
     json: Json = False,
     *,
     reading: ReadOptions,

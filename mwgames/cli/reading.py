@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
+from mwgames.cli.shared import option
 from mwgames.readers.options import ReadOptions
 
 
 def _text(metavar: str, about: str) -> Any:
-    return Annotated[str | None, typer.Option(metavar=metavar, help=about)]
+    return Annotated[str | None, option(metavar, about)]
 
 
 def _switch(name: str, about: str) -> Any:

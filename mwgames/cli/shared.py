@@ -29,6 +29,10 @@ TimeLimit = Annotated[float | None, typer.Option(help="Stop after so many second
 _QUIET_SECONDS = 0.5
 
 
+def option(metavar: str, about: str) -> Any:
+    return typer.Option(metavar=metavar, help=about)
+
+
 def json_text(answer: dict[str, Any]) -> str:
     """Strict JSON: a NaN is a fault here, not something to print. Arrays become lists."""
     return json.dumps(answer, allow_nan=False, default=lambda array: array.tolist())

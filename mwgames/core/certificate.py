@@ -37,6 +37,10 @@ class Certificate:
     def value(self) -> float:
         return self.lower + self.gap / 2
 
+    def bounds(self, loss: bool) -> tuple[float, float]:
+        """Lower and upper, in the sign of the user's cells."""
+        return (0 - self.upper, 0 - self.lower) if loss else (self.lower, self.upper)
+
     def improved_by(self, other: "Certificate") -> "Certificate":
         """Each bound rests on one strategy alone, so keep the better one of each player."""
         rows = other if other.guaranteed >= self.guaranteed else self

@@ -28,8 +28,16 @@ class TracePoint(NamedTuple):
     def gap(self) -> float:
         return self.upper - self.lower
 
+    def signed(self, loss: bool) -> "TracePoint":
+        """Solvers see gains. With `loss`, the user's bounds are their mirror image."""
+        return self._replace(lower=0 - self.upper, upper=0 - self.lower) if loss else self
+
 
 Progress: TypeAlias = Callable[[TracePoint], None]
+
+
+def signed_progress(progress: Progress | None, loss: bool) -> Progress | None:
+    return progress and (lambda point: progress(point.signed(loss)))
 
 
 @dataclass(frozen=True)

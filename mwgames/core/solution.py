@@ -24,16 +24,16 @@ class Bounds:
     trace: Sequence[TracePoint]
 
     @staticmethod
-    def fields_from(referee: Referee) -> dict:
+    def fields_from(referee: Referee, loss: bool = False) -> dict:
         """The fields above, for the constructor of any kind of result."""
-        best = referee.best
+        lower, upper = referee.best.bounds(loss)
         return {
-            "lower": best.lower,
-            "upper": best.upper,
+            "lower": lower,
+            "upper": upper,
             "tol": referee.tol,
             "rounds": referee.rounds,
             "outcome": referee.outcome,
-            "trace": tuple(referee.trace),
+            "trace": tuple(point.signed(loss) for point in referee.trace),
         }
 
     @property

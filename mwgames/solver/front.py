@@ -7,7 +7,7 @@ import numpy as np
 
 from mwgames.core.game import Game, as_game
 from mwgames.core.payoffs.base import Payoffs
-from mwgames.core.referee import Budget, Progress, Referee
+from mwgames.core.referee import Budget, Progress, Referee, signed_progress
 from mwgames.core.solution import Bounds, Solution
 from mwgames.solver.auto.recipe import solve_auto
 from mwgames.solver.judging import auto_referee, judge
@@ -42,7 +42,7 @@ def solve(
     budget = Budget(tol, rounds, time_limit)
     game = as_game(game)
     payoffs = game.checked(loss)
-    match = None
+    match, progress = None, signed_progress(progress, loss)
     with np.errstate(all="ignore"):  # an overflow can only spoil a proposal, never a certificate
         if method == "auto":
             referee = auto_referee(payoffs, budget, progress)
@@ -74,12 +74,7 @@ def as_solution(
     referee: Referee, game: Game, method: str, loss: bool, match: Match | None = None
 ) -> Solution:
     """The referee's best strategies, with the bounds back in the user's sign."""
-    fields = Bounds.fields_from(referee)
-    if loss:
-        fields["lower"], fields["upper"] = 0 - fields["upper"], 0 - fields["lower"]
-        fields["trace"] = tuple(
-            point._replace(lower=0 - point.upper, upper=0 - point.lower) for point in referee.trace
-        )
+    fields = Bounds.fields_from(referee, loss)
     if match and match.gap_bound(1) is not None:
         fields["gap_bounds"] = tuple(match.gap_bound(point.round) for point in referee.trace)
     return Solution(

@@ -53,9 +53,8 @@ def play(
     def step(played: Round) -> Step:
         average.add(played)
         proof = judge(payoffs, *average.strategies)
-        bounds = (0 - proof.upper, 0 - proof.lower) if loss else (proof.lower, proof.upper)
         # Copies, since the learners still hold these arrays.
         x, y = to_numpy(played.x).copy(), to_numpy(played.y).copy()
-        return Step(average.rounds, x, y, proof.x, proof.y, *bounds)
+        return Step(average.rounds, x, y, proof.x, proof.y, *proof.bounds(loss))
 
     return map(step, islice(endless, rounds))

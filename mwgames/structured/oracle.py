@@ -13,7 +13,7 @@ from mwgames.core.arrays import Matrix, Vector, uniform
 from mwgames.core.certificate import Certificate, certify
 from mwgames.core.learners import BestResponder, Hedge, best_move
 from mwgames.core.play import Average, self_play
-from mwgames.core.referee import Budget, Progress, Referee, TracePoint
+from mwgames.core.referee import Budget, Progress, Referee, signed_progress
 from mwgames.core.solution import Bounds, describe_mixture
 from mwgames.errors import InputError, require_count
 from mwgames.solver.front import solve
@@ -67,23 +67,15 @@ def solve_oracle(
     if not labels or not callable(best_response):
         raise InputError("solve_oracle needs a best-response function, and at least one row.")
     game = _Columns(best_response, len(labels), -1 if loss else 1)
-    report = progress and (lambda point: progress(_signed(point, loss)))
-    referee = Referee(game.judge, _tolerance, budget, report)
+    referee = Referee(game.judge, _tolerance, budget, signed_progress(progress, loss))
     with referee.running():
         _hedge(game, referee)
         _double_oracle(game, referee)
     mixture: Any = referee.best.y
-    fields = Bounds.fields_from(referee)
-    fields["trace"] = tuple(_signed(point, loss) for point in referee.trace)
-    if loss:
-        fields["lower"], fields["upper"] = 0 - fields["upper"], 0 - fields["lower"]
+    fields = Bounds.fields_from(referee, loss)
     order = np.argsort(-mixture.weights, kind="stable")
     moves = [(mixture.moves[j], float(mixture.weights[j])) for j in order]
     return OracleSolution(**fields, row_strategy=referee.best.x, row_labels=labels, moves=moves)
-
-
-def _signed(point: TracePoint, loss: bool) -> TracePoint:
-    return point._replace(lower=0 - point.upper, upper=0 - point.lower) if loss else point
 
 
 class _Mixture(NamedTuple):

@@ -6,6 +6,7 @@ import pytest
 import mwgames
 from benchmarks.families import FAMILIES
 from benchmarks.measure import peak_memory
+from benchmarks.other_families import OTHER_FAMILIES
 from tests.known import KNOWN
 from tests.oracle import assert_certified, lp_value, random_game, stiff_game
 
@@ -118,8 +119,8 @@ def test_a_tolerance_below_rounding_ends_unconverged():
     assert solution.gap < 1e-13
 
 
-@pytest.mark.parametrize("family", ["uniform", "low_rank"])
+@pytest.mark.parametrize("family", ["uniform", "low_rank", "search"])
 def test_peak_memory(family):
-    A = FAMILIES[family](600, np.random.default_rng(0))
+    A = (FAMILIES | OTHER_FAMILIES)[family](900, np.random.default_rng(0))
     mwgames.solve(A)  # imports are not counted
     assert peak_memory(lambda: mwgames.solve(A)) < 4 * A.nbytes

@@ -99,7 +99,8 @@ def _play_then_finish(payoffs: Payoffs, first: Round, opening: Round, referee: R
         # Finishing costs about a pivot for each move in play, and more for each that is wrong.
         finishing = min(rows, cols) / pivots_a_round
         nearly_there = play.rounds_to(referee.budget.tol) < finishing
-        paying = play.pace.rounds < 0.5 * finishing and 1.2 * play.churn > pivots_a_round
+        saving = 1.2 * play.churn / pivots_a_round  # of a round, over its cost
+        paying = saving > 1 and play.pace.rounds < min(1, 0.3 * saving) * finishing
         if not (nearly_there or paying or (undecided and play.pace.rounds < 40)):
             break
     # If play has stalled with next to nothing ruled out, it has no basis to suggest.

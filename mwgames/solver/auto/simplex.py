@@ -4,7 +4,6 @@ Make the moves in play basic, and perturb the game so that this basis solves it.
 perturbation away, pivoting whenever a value reaches zero.
 """
 
-from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
@@ -42,7 +41,8 @@ class Simplex:
         A `rough` start plays many moves that it should not. `careful` costs a few passes over the
         payoffs, and suits games whose payoffs differ by many orders of magnitude.
         """
-        self._referee.phase, solved, self._solved = "simplex", self._solved, None
+        solved, self._solved = None if careful else self._solved, None
+        self._referee.phase = "simplex"
         cells, (x, y) = self._payoffs.block(*moves.indices), moves.restrict(near.x, near.y)
         start, i, j = certify(cells, x, y), int(x.argmax()), int(y.argmax())
         centre = float(x @ start.row_payoffs)
@@ -63,18 +63,15 @@ class Simplex:
             self._bring_in(
                 tableau, x, y, least=1e-9 * swing + rough * min(20 * start.gap, 0.4 * swing)
             )
-        noise = _perturb(tableau, start, swing, abs(cells) if careful else None)
+        noise = _perturb(tableau, start, swing, cells if careful else None)
         if not self._unperturb(tableau, noise, most or 20 * (len(x) + len(y))):
             self._referee.submit(near.x, near.y)  # the trace shows the pivots, though in vain
             return None
         self._solved = None if rescaled else (moves, tableau)
-        x, y = tableau.strategies()
-        if careful:
-            rows, cols = tableau.in_play()
-            kernel = cells[np.ix_(rows, cols)]
-            with suppress(np.linalg.LinAlgError):
-                x[rows], y[cols] = _refined(kernel, x[rows], y[cols])
-        return moves.extend(x, y)
+        # Block pivots are less accurate than single ones, so their answer is corrected too.
+        for _ in range(3 if careful else int(np.count_nonzero(x) > BLOCK)):
+            tableau.refine(cells)
+        return moves.extend(*tableau.strategies())
 
     def _bring_in(self, tableau: Tableau, x: Vector, y: Vector, least: float) -> None:
         """Gaussian elimination on the moves in play, skipping rows that depend on earlier ones."""
@@ -131,26 +128,16 @@ class Simplex:
         return False
 
 
-def _refined(kernel: Matrix, x: Vector, y: Vector) -> Vertex:
-    """Correct strategies that should make all moves in play pay the same, by their residuals."""
-    size = len(x)
-    system = np.block([[kernel, np.ones((size, 1))], [np.ones(size), 0]])
-    inverse, wanted = np.linalg.inv(system), np.append(np.zeros(size), 1)
-    x, y = np.append(x, 0), np.append(y, 0)  # the last unknown is minus the value
-    for _ in range(3):
-        x += (wanted - x @ system) @ inverse
-        y += inverse @ (wanted - system @ y)
-    return np.maximum(x[:-1], 0), np.maximum(y[:-1], 0)
-
-
-def _perturb(tableau: Tableau, start: Certificate, swing: float, sizes: Matrix | None) -> Matrix:
+def _perturb(tableau: Tableau, start: Certificate, swing: float, cells: Matrix | None) -> Matrix:
     """Give the tableau positive values close to the start's, and return each unknown's noise."""
     x, y = start.x, start.y
     x_unit: Array = x @ x  # a typical probability
     y_unit: Array = y @ y
-    if sizes is not None:  # a move with a huge payoff matters at a far smaller one
-        x_unit = np.minimum(x_unit, swing / (sizes.max(axis=1) + swing))
-        y_unit = np.minimum(y_unit, swing / (sizes.max(axis=0) + swing))
+    if cells is not None:  # a move with a huge payoff matters at a far smaller one
+        x_unit, y_unit = (
+            np.minimum(unit, swing / (np.maximum(cells.max(axis), -cells.min(axis)) + swing))
+            for unit, axis in ((x_unit, 1), (y_unit, 0))
+        )
     centre, margin = x @ start.row_payoffs, 0.1 * start.gap + 1e-7 * swing
     nearby = tableau.by_move(
         x + 0.01 * x_unit,

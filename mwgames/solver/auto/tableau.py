@@ -127,10 +127,23 @@ class Tableau:
         m, moves = self.shape[0], np.array(self.moves)
         return np.concatenate([by_move[0].take(moves[:m]), by_move[1].take(moves[m:])])
 
-    def in_play(self) -> tuple[Indices, Indices]:
-        """The rows whose slack is nonbasic, and the columns whose probability is basic."""
-        m, moves = self.shape[0], np.array(self.moves)
-        return moves[m:][moves[m:] < m], moves[:m][moves[:m] >= m] - m
+    def refine(self, payoffs: Matrix) -> None:
+        """Moves in play should all pay the same. Correct x and y by how far they do not."""
+        self._flush()
+        m, moves, values = self.shape[0], np.array(self.moves), self.values[0]
+        y_lines, s_lines = moves[:m] >= m, moves[m:] < m
+        rows, cols = moves[m:][s_lines], moves[:m][y_lines] - m
+        x, y = np.zeros(m), np.zeros(self.shape[1])
+        x[rows], y[cols] = values[m:][s_lines], values[:m][y_lines]
+        row_payoffs, col_payoffs = payoffs @ y, x @ payoffs
+        value = x @ row_payoffs / x.sum()
+        row_errors, col_errors = np.zeros(self.shape[1]), np.zeros(m)
+        row_errors[s_lines], col_errors[y_lines] = (
+            row_payoffs[rows] - value,
+            col_payoffs[cols] - value,
+        )
+        values[:m] -= self._cells @ row_errors * y_lines
+        values[m:] -= col_errors @ self._cells * s_lines
 
     def strategies(self) -> tuple[Vector, Vector]:
         m, moves = self.shape[0], np.array(self.moves)
