@@ -37,8 +37,12 @@ def rows(moves: int, bandwidth: float) -> Iterator[list]:
             assert abs(error - solution.gap) < 1e-12
             # The whole call is charged to the rounds: checking the cells and every certificate too.
             speed = 2 * A.nbytes * solution.rounds / seconds / 1e12
-            share = f"{speed / bandwidth:.0%}"
-            yield [name, method, moves, solution.rounds, error, seconds, speed, share]
+            before, last = solution.trace[-2:]  # a stretch of rounds, and one certificate
+            late = (
+                2 * A.nbytes * (last.round - before.round) / (last.seconds - before.seconds) / 1e12
+            )
+            shares = (f"{rate / bandwidth:.0%}" for rate in (speed, late))
+            yield [name, method, solution.rounds, error, seconds, *shares]
 
 
 if __name__ == "__main__":
@@ -47,5 +51,5 @@ if __name__ == "__main__":
     parser.add_argument("--moves", type=int, default=20_000)
     parser.add_argument("--bandwidth", type=float, default=3.35, help="an H100 SXM's by default")
     options = parser.parse_args()
-    columns = ["Library", "Method", "Moves", "Rounds", "Gap", "Seconds", "TB/s", "Of bandwidth"]
+    columns = ["Library", "Method", "Rounds", "Gap", "Seconds", "Whole call", "Last stretch"]
     print_table(columns, rows(options.moves, options.bandwidth))
