@@ -9,7 +9,6 @@ import mwgames
 from benchmarks.families import league, uniform
 from tests.oracle import assert_certified
 
-pytestmark = pytest.mark.xdist_group("cluster")
 GAME = uniform(2200, np.random.default_rng(0)).astype(np.float32)
 
 
