@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mwgames.errors import InputError
@@ -11,21 +12,43 @@ from mwgames.text import printable
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """Write beside the target and rename, so that a failure leaves the old file as it was."""
+    """Save a file whole or not at all. A device or a pipe is written to, and never replaced."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".mwgames-{os.urandom(6).hex()}.tmp"
     try:
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode & 0o777)
-                file.write(data)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if not is_stream(path):
+            _replace(Path(os.path.realpath(path)), data)
+            return
+        own = _own_descriptor(path)
+        with suppress(BrokenPipeError), open(own or path, "wb", closefd=not own) as stream:
+            stream.write(data)
     except OSError as error:
         raise InputError(f"Cannot write {printable(path)}: {error.strerror}.") from None
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether the path is a device, a pipe, or wherever standard output or error goes."""
+    return os.path.exists(path) and (not os.path.isfile(path) or bool(_own_descriptor(path)))
+
+
+def _own_descriptor(path: str | os.PathLike[str]) -> int | None:
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    """Write beside the target and rename, so that a failure leaves the old file as it was."""
+    draft = target.parent / f".mwgames-{os.urandom(6).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode & 0o777)
+            file.write(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_csv(path: str | os.PathLike[str], rows: Iterable[Sequence[object]]) -> None:

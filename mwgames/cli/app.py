@@ -1,6 +1,7 @@
 """The `mwgames` command, and the one place where errors become messages and exit codes."""
 
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -46,8 +47,13 @@ def main(args: list[str] | None = None) -> None:
             stream.reconfigure(errors="replace")  # not every terminal can show every label
     try:
         build_app(chosen or COMMANDS)(args, prog_name="mwgames")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"Error: {printable(error)}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:  # a closed pipe or a full disk, of which Python would complain on exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,7 +39,8 @@ def json_text(answer: dict[str, Any]) -> str:
 
 
 def print_json(answer: dict[str, Any]) -> None:
-    print(json_text(answer))
+    with suppress(BrokenPipeError):  # there may be files still to save
+        print(json_text(answer), flush=True)
 
 
 def check_outputs(
@@ -68,7 +69,11 @@ def progress_line() -> Iterator[Progress | None]:
         if point.seconds > _QUIET_SECONDS:
             shown = True
             status = f"{point.phase}, round {point.round:,}: gap {number(point.gap, 2)}"
-            print(f"\r\x1b[K{status} (Ctrl-C stops here)", end="", file=sys.stderr, flush=True)
+            width = 80
+            with suppress(OSError):
+                width = os.get_terminal_size(sys.stderr.fileno()).columns or width
+            status = f"{status} (Ctrl-C stops here)"[: width - 3]  # with ^C, it must not wrap
+            print(f"\r\x1b[K{status}", end="", file=sys.stderr, flush=True)
 
     try:
         yield show if sys.stderr.isatty() else None

@@ -17,6 +17,7 @@ from mwgames.cli.shared import (
     check_outputs,
     exit_for,
     json_text,
+    print_json,
     progress_line,
 )
 from mwgames.errors import InputError
@@ -79,14 +80,14 @@ def solve(
       mwgames solve costs.xlsx --sheet Q3 --loss --exact
       mwgames solve large.npy --tol 1e-4 --time-limit 60 --output result.json
     """
-    from mwgames.files import write_csv, write_whole
+    from mwgames.files import is_stream, write_csv, write_whole
     from mwgames.readers import load_game
     from mwgames.report import solution as report
     from mwgames.report.terminal import show, show_notes
     from mwgames.solver.comparison import compare_with_lp, shows_many_equilibria
     from mwgames.solver.front import solve as solve_game
 
-    if output and output.suffix.lower() not in (".json", ".csv"):
+    if output and output.suffix.lower() not in (".json", ".csv") and not is_stream(output):
         raise InputError(f"Cannot save {output}: end the name in .json or .csv.")
     if max_entropy and (method != "auto" or rounds is not None or eta is not None):
         raise InputError(
@@ -100,7 +101,7 @@ def solve(
     else:
         opened = nullcontext(load_game(source, reading))  # type: ignore[assignment]
 
-    with opened as game, progress_line() as progress:
+    with opened as game:
         cells, fractions = math.prod(game.shape), None
         if lp:
             from mwgames.solver.lp import require_lp_size
@@ -110,13 +111,14 @@ def solve(
             from mwgames.solver.exact import solve_exact
 
             fractions = solve_exact(game, loss=loss)
-        budget = {"tol": tol, "time_limit": time_limit, "loss": loss, "progress": progress}
-        if max_entropy:
-            from mwgames.analysis import entropy
+        with progress_line() as progress:
+            budget = {"tol": tol, "time_limit": time_limit, "loss": loss, "progress": progress}
+            if max_entropy:
+                from mwgames.analysis import entropy
 
-            solution = entropy.max_entropy(game, **budget)  # type: ignore[arg-type]
-        else:
-            solution = solve_game(game, method, rounds=rounds, eta=eta, **budget)  # type: ignore[arg-type]
+                solution = entropy.max_entropy(game, **budget)  # type: ignore[arg-type]
+            else:
+                solution = solve_game(game, method, rounds=rounds, eta=eta, **budget)  # type: ignore[arg-type]
         name = "standard input" if source == "-" else source
         found = report.Findings(name, game, solution, exact=fractions)
         if solution.outcome != "interrupted":
@@ -128,7 +130,7 @@ def solve(
         # The answer is printed first, so that a file that cannot be written does not lose it.
         if json:
             show_notes(game.notes)
-            print(json_text(report.solution_json(found)))
+            print_json(report.solution_json(found))
         else:
             show(report.solution_report(found))
         if output and output.suffix.lower() == ".csv":

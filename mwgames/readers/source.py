@@ -88,6 +88,8 @@ def open_source(location: Location) -> Iterator[Source]:
         raise InputError("Expected the path of a file, not its contents.")
     try:
         if name == "-":
+            if sys.stdin is None:
+                raise InputError("Standard input is closed. Name a file, or pipe one in.")
             yield _piped("standard input", sys.stdin.buffer)
             return
         path = Path(os.path.expanduser(name))

@@ -16,9 +16,15 @@ LABEL_WIDTH = 28
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that has seen enough, as `head` has, must not stop files from being saved."""
+        self.quiet = True
+
+
 def show(parts: Iterable[RenderableType]) -> None:
     """Print lines and tables. Pass users' text through `label` or `printable` first."""
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = _Console(markup=False, emoji=False, highlight=False)
     for part in parts:
         console.print(part)
 
