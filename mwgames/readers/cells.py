@@ -61,6 +61,8 @@ def choose_separator(name: str, lines: list[str]) -> str:
     if not scores:
         return ","
     best = min(scores, key=scores.__getitem__)
+    if best in _GAPS and _is_headed_by_commas(lines):
+        return ","
     if best == WIDE_SPACES and not _labels_hold_spaces(lines):
         return SPACES
     if best == "," and _reads_with_spaces_too(lines):
@@ -109,6 +111,13 @@ def _is_stuck(cell: str) -> bool:
     if len(parts) < 2 or not any(numbers):
         return False
     return all(numbers) or all(numbers[-2:]) or re.search(r"[;|,\t] *[-+]?[0-9]", cell) is not None
+
+
+def _is_headed_by_commas(lines: list[str]) -> bool:
+    """Whether commas alone split the header, and all lines alike. Then 4 0 is a label."""
+    header, *rows = (_first_cells(line, ",") for line in lines)
+    worded = len(header) > 1 and " " not in lines[0] and not any(map(is_numeric, header))
+    return worded and all(len(row) == len(header) and is_numeric(row[-1]) for row in rows)
 
 
 def _labels_hold_spaces(lines: list[str]) -> bool:

@@ -8,10 +8,20 @@ from numpy.typing import NDArray
 from mwgames.core.arrays import Indices
 from mwgames.errors import InputError
 from mwgames.readers.cells import SPACES
-from mwgames.readers.numbers import BLANK, FAULTY, NUMBER, PAIR, TEXT, complaint, holds_many_payoffs
+from mwgames.readers.numbers import (
+    BLANK,
+    FAULTY,
+    NUMBER,
+    PAIR,
+    TEXT,
+    complaint,
+    holds_many_payoffs,
+    is_numeric,
+)
 from mwgames.readers.scan import Scan
 
 _TITLE_WORD = re.compile(r"(?i)(^| )(game|matrix|payoffs?|table|the|of|for|vs)\b(?![-_])")
+_BY_R = re.compile(r'"[^"]*" [^" ]+')  # a label and one payoff, as write.table gives them
 
 
 def is_payoff(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
@@ -50,6 +60,9 @@ class _Lines:
         self.anchor = int((self.plain & (self.last >= self.right)).argmax())
         self.spaced = scan.sheet.separator == SPACES
 
+    def text(self, k: int) -> str:
+        return self.scan.sheet.text(int(self.rows[k]), int(self.rows[k]) + 1)
+
     def set_apart(self, k: int) -> bool:
         """Whether an empty line or a comment lies between line k and the next."""
         return bool(self.rows[k + 1] > self.rows[k] + 1)
@@ -59,15 +72,18 @@ class _Lines:
         if self.words[k] <= self.numbers[k] or self.plain[k] or self.last[k] < self.right - 1:
             return False
         if self.words[k] + self.numbers[k] == 1:
-            return bool(self.last[k] == self.right and self.numbers[self.anchor] == 1)
+            by_r = (
+                self.spaced and self.text(k)[0] == '"' and _BY_R.fullmatch(self.text(self.anchor))
+            )
+            return bool(by_r or (self.last[k] == self.right and self.numbers[self.anchor] == 1))
         return bool(self.last[k] <= self.right or not self.spaced) and not self.is_prose(k)
 
     def is_prose(self, k: int) -> bool:
         """Whether the separators in line k are just the spaces and commas of a sentence."""
-        sheet, i, anchor = self.scan.sheet, int(self.rows[k]), int(self.rows[self.anchor])
+        sheet = self.scan.sheet
         if self.spaced:
-            return reads_as_title(sheet.cells(i), self.set_apart(k))
-        line, payoffs = sheet.text(i, i + 1).rstrip(","), sheet.text(anchor, anchor + 1)
+            return reads_as_title(sheet.cells(int(self.rows[k])), self.set_apart(k))
+        line, payoffs = self.text(k).rstrip(","), self.text(self.anchor)
         typed = 0 < line.count(", ") == line.count(",") and ", " not in payoffs
         return sheet.separator == "," and typed and reads_as_title(line.split(), set_apart=True)
 
@@ -88,8 +104,27 @@ class _Lines:
         prose = self.words[k] > 1 or not self.opens_with_text[self.anchor] or self.set_apart(k)
         return bool(prose and self.last[k] != self.right and (self.spaced or self.set_apart(k)))
 
+    def is_faulty_row(self, k: int) -> bool:
+        """Whether line k is a row with words for payoffs, such as 3 pts, under the true header."""
+        if self.spaced or not self.opens_with_text[self.anchor] or self.numbers[self.anchor] < 2:
+            return False
+        full = self.words[k] + self.numbers[k] > self.numbers[self.anchor]
+        headed = self.last[k - 1] == self.right and self.names_enough(k - 1)
+        cells = self.scan.sheet.cells(int(self.rows[k]))[-self.numbers[self.anchor] :]
+        figures = any(re.match(r"[-+]?[0-9]", cell) for cell in cells)
+        cornered = self.words[k - 1] + self.numbers[k - 1] == self.numbers[self.anchor]
+        return bool(full and headed and (figures or cornered) and not self.set_apart(k - 1))
+
+    def is_row_written_otherwise(self, k: int) -> bool:
+        """Whether line k would be a row of the table, had it the table's separator."""
+        cells = re.split(r"[\t;|, ]+", self.text(k).strip("\t;|, "))
+        payoffs = cells[int(self.opens_with_text[self.anchor]) :]
+        return len(payoffs) == self.numbers[self.anchor] > 1 and all(map(is_numeric, payoffs))
+
     def first(self) -> int:
         heads = [k for k in range(max(self.anchor - 1000, 0), self.anchor) if self.could_head(k)]
+        while len(heads) > 1 and heads[-2] == heads[-1] - 1 and self.is_faulty_row(heads[-1]):
+            heads.pop()
         if heads:
             return next((k for k in reversed(heads) if self.names_enough(k)), heads[-1])
         # Nothing below a line of the table is a title.
@@ -117,6 +152,13 @@ def table_lines(scan: Scan) -> tuple[Indices, list[str]]:
     lines = _Lines(scan)
     first = lines.first()
     stop = lines.stop(first)
+    above = [first - 1] if first and lines.plain[first] and not lines.set_apart(first - 1) else []
+    below = [stop] if stop < len(lines.rows) and not lines.set_apart(stop - 1) else []
+    for k in filter(lines.is_row_written_otherwise, above + below):
+        raise InputError(
+            f"{scan.sheet.place(lines.rows[k])} looks like a row, but its cells are not separated "
+            "as the others are. Use one separator throughout, or start the line with # to skip it."
+        )
     notes = scan.sheet.skipped(lines.rows[:first].tolist(), "above the table")
     notes += scan.sheet.skipped(lines.rows[stop:].tolist(), "below the table")
     rows = lines.rows[first:stop]

@@ -16,6 +16,8 @@ from mwgames.readers.scan import Scan
 # Corners that name both axes or number the rows; and words that could also be moves.
 _AXES = re.compile(r"(?i).*\\.*|.*\bvs\b.*|rows? ?[/_] ?col.*|unnamed: 0|\.\.\.1|#")
 _HEADINGS = re.compile(r"(?i)(id|index|name|label|move|action|player|strateg(y|ie)|row)s?")
+_ALL_QUOTED = re.compile(r'(?:"[-0-9.]+"[,;\t ]?)+')
+_FIRST_QUOTED = re.compile(r'"[-0-9.]+"[^"]+')
 
 
 @dataclass
@@ -88,17 +90,28 @@ def find_labels(
     lone = top.kinds[0] == TEXT and not re.match(r"[-+.]?[0-9]", corner)
     if header is None and len(rows) > 1:
         beyond = top.past(1).worded and (top.kinds[0] != NUMBER or len(top) > 2)
-        if beyond or (len(top) == 1 and lone):
+        if beyond or (len(top) == 1 and lone) or quotes_mark_header(scan, rows):
             header = True
     if labels is None and len(cols) > 1:
         below = side.past(bool(header))
-        if below.worded and (len(side) > 1 or lone):
+        worded = below.worded and (len(side) > 1 or lone)
+        if worded or _quotes_mark_labels(scan, rows[bool(header) :]):
             labels = True
     if header is None and len(rows) > 1:
         header = _numbers_are_labels(scan, rows, cols[bool(labels) :], corner, bool(labels), 0)
     if labels is None and len(cols) > 1 and options.header is not False:
         labels = _numbers_are_labels(scan, rows[bool(header) :], cols, corner, bool(header), 1)
     return bool(header), bool(labels)
+
+
+def quotes_mark_header(scan: Scan, rows: Indices) -> bool:
+    """R puts labels in quotes, even "1" and "2", and payoffs in none."""
+    top, *rest = (scan.sheet.text(i, i + 1) for i in rows[:20].tolist())
+    return bool(_ALL_QUOTED.fullmatch(top)) and all(line[-1].isdigit() for line in rest)
+
+
+def _quotes_mark_labels(scan: Scan, rows: Indices) -> bool:
+    return all(_FIRST_QUOTED.fullmatch(scan.sheet.text(i, i + 1)) for i in rows.tolist())
 
 
 def _corner_marks_both(

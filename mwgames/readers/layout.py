@@ -9,8 +9,8 @@ from mwgames.core.arrays import Indices
 from mwgames.errors import InputError
 from mwgames.readers.cells import SPACES, split
 from mwgames.readers.extent import is_payoff, reads_as_title, table_lines
-from mwgames.readers.labels import Edge, find_labels
-from mwgames.readers.numbers import BLANK, NUMBER, TEXT, is_numeric
+from mwgames.readers.labels import Edge, find_labels, quotes_mark_header
+from mwgames.readers.numbers import BLANK, TEXT, is_numeric
 from mwgames.readers.options import ReadOptions
 from mwgames.readers.scan import Scan
 from mwgames.text import counted
@@ -52,8 +52,10 @@ def find_layout(scan: Scan, options: ReadOptions) -> Layout:
         layout.col_labels = [names[j] for j in (used[:-1] if cornerless else cols).tolist()]
     elif options.header is None:
         _header_from_comment(scan, layout)
-    if header and (scan.kinds[rows[0], cols] <= NUMBER).all():
+    if header and all(map(is_numeric, filter(None, layout.col_labels))):
         notes.append(f"took the numbers on {sheet.line_name(rows[0])} as labels")
+    elif labels and all(map(is_numeric, layout.row_labels)):
+        notes.append(f"took the numbers in column {used[0] + 1} as labels")
     if _ends_in_remarks(scan, layout):
         notes.append(f"skipped the column {layout.col_labels.pop()}")
         layout.cols = cols[:-1]
@@ -91,7 +93,7 @@ def _lacks_corner(scan: Scan, rows: Indices, cols: Indices, options: ReadOptions
     reach = (scan.kinds[rows[1:], cols[-1]] != BLANK).mean()
     if scan.kinds[rows[0], cols[-1]] != BLANK or not top.kinds.all() or reach <= 0.5:
         return False
-    if options.header and options.labels:
+    if (options.header and options.labels) or quotes_mark_header(scan, rows):
         return True
     if side.worded:
         return top.worded or (top.kinds[0] != TEXT and top.could_name)

@@ -11,13 +11,14 @@ import numpy as np
 
 from mwgames.core.arrays import Indices
 from mwgames.errors import InputError
-from mwgames.readers.cells import choose_separator, is_comment, split
+from mwgames.readers.cells import SPACES, choose_separator, is_comment, split
 from mwgames.readers.numbers import decimal_evidence
 from mwgames.readers.options import ReadOptions
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\n0-9.\-"\x80-\xff])"?[;,\t]*(?=\n)', re.IGNORECASE)
 _QUOTED = re.compile(rb'(?:^|(?<=[,;\t|]))"(?:[^"]|"")*+"(?=[,;\t|]|$)|\n', re.MULTILINE)
 _LISTED_ROW = re.compile(rb"^[ \[]*[\[(]([^][()\n]*)[\])][ \],]*$", re.MULTILINE)
+_BARE_PAIR = re.compile(r"-?[0-9.]+,-[0-9.]+")  # no label, and no number with a decimal comma
 _ALL_BUT_QUOTES = bytes(set(range(256)) - set(b'"\n'))
 
 
@@ -118,8 +119,10 @@ class Sheet:
         )
 
     def _marked_cells(self, skip: int) -> Iterator[str]:
-        for _, cells in islice(self.filled_rows(), skip, None):
-            yield from (cell for cell in cells[skip:] if "." in cell or "," in cell)
+        for k, (_, cells) in enumerate(self.filled_rows()):
+            edge = len(cells) if k < skip else skip
+            yield from filter(_BARE_PAIR.fullmatch, cells[:edge])
+            yield from (cell for cell in cells[edge:] if "." in cell or "," in cell)
 
     def _groups_thousands(self, doubtful: list[str]) -> bool:
         """A program that writes 500 with no decimals does not write one as "1,000"."""
@@ -139,6 +142,8 @@ def text_sheet(name: str, data: bytes, separator: str | None) -> Sheet:
     lines = [line for i in ends if (line := sheet.text(i, i + 1)).strip() and not is_comment(line)]
     if separator is None:
         sheet.separator = choose_separator(name, lines)
+    if sheet.separator == SPACES and (labelled := _with_labels_quoted(sheet.data, lines)):
+        return Sheet(name, labelled, SPACES)
     if sheet.separator != ";" and any(line.endswith(";") for line in lines):  # as MATLAB ends rows
         return Sheet(name, sheet.data.replace(b";\n", b"\n"), sheet.separator)
     return sheet
@@ -179,6 +184,19 @@ def _without_brackets(data: bytes) -> bytes:
     if not first or (data.startswith(b"(") and first[1].count(b",") < 2):
         return data
     return re.sub(rb"'([^'\"\n]*)'", rb'"\1"', _LISTED_ROW.sub(rb"\1", data))
+
+
+def _with_labels_quoted(data: bytes, lines: list[str]) -> bytes | None:
+    """Where cells end under their names, as pandas prints them, all to the left is one label."""
+    if len(lines) < 2 or not re.match(r" {4,}[^\W\d]", lines[0]) or b'"' in data:
+        return None
+    ends, *others = ([word.end() for word in re.finditer(r"\S+", line)] for line in lines)
+    labels = [line.rsplit(None, len(ends))[0] for line in lines[1:]]
+    aligned = len(ends) > 1 and all(other[-len(ends) :] == ends for other in others)
+    worded = all(label[0].isalpha() and "  " not in label for label in labels)
+    if not (aligned and worded and any(" " in label for label in labels)):
+        return None
+    return re.sub(rb"(?m)^([^ #\n].{0,200}?)(?=(?: ++\S++){%d} *$)" % len(ends), rb'"\1"', data)
 
 
 def _letters(j: int) -> str:

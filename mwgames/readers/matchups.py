@@ -71,7 +71,12 @@ def _may_be_long(sheet: Sheet) -> str | None:
         pairs = [(cells[at], cells[at + 1]) for cells in rows if len(cells) > at + 2]
         # Moves recur, but their pairs do not.
         moves = min(len({pair[side] for pair in pairs}) for side in (0, 1))
-        if len(pairs) > 2 and moves <= 0.7 * len(pairs) and len(set(pairs)) >= len(pairs) - 1:
+        # In a long shuffled list, the first lines are too few to show it.
+        listed = moves**2 <= len(sheet) and all(
+            len(cells) == at + 3 and (cells[at] + cells[at + 1]).isdigit() for cells in rows[1:]
+        )
+        recur = listed or moves <= 0.7 * len(pairs)
+        if len(pairs) > 2 and recur and len(set(pairs)) >= len(pairs) - 1:
             return "numbers"
     return "numbers" if named and rows else None
 
@@ -123,7 +128,7 @@ def _is_long(records: Records, keys: tuple[int, int], rest: list[int]) -> bool:
     """Whether the lines are match-ups. Moves that are words show it; numbers may leave a doubt."""
     rows, cols, cells = _moves(records, keys)
     names = records.names or [""] * records.width
-    if not rest or (records.names and not names[keys[0]]):  # the empty corner of a table
+    if not rest or (names[keys[1]] and not names[keys[0]]):  # the empty corner of a table
         return False
     worded = [not records.is_numeric(k) for k in keys]
     if all(worded):

@@ -78,6 +78,8 @@ def _count_titles(sheet: Sheet, rows: list[Row], usual: int) -> int:
 
 def _is_header(first: list[str], rest: list[list[str]]) -> bool:
     """Words over numbers are a header. Among words, a header is a line that does not recur."""
+    if first == ["", "", "0"] and rest and all(rest[0]):  # how pandas heads a stacked table
+        return True
     columns = [[cells[j] for cells in rest if j < len(cells)] for j in range(len(first))]
     numeric = [
         2 * sum(map(is_number, column)) > sum(classify(cell)[0] > MISSING for cell in column)

@@ -75,7 +75,7 @@ def _check_commas(cells: _Cells) -> None:
     # Nobody writes a payoff as 000 or 050, unless a comma has cut it off its thousands.
     for i in range(min(len(cells.layout.rows), 1 + 2000 // len(cells.layout.cols))):
         for j, (left, right) in enumerate(pairwise(cells.row(i))):
-            if re.fullmatch(r"-?[1-9][0-9]{0,2},0[0-9][0-9](\.[0-9]*)?", f"{left},{right}"):
+            if re.fullmatch(r"\D*[1-9][0-9]{0,2},0[0-9][0-9](\.[0-9]*)?\D*", f"{left},{right}"):
                 raise InputError(
                     f"{cells.place(i, j)}: '{left},{right}' could be one number or two. If it is "
                     "one, put it in quotes or leave out the comma; if two, give --separator comma."

@@ -315,3 +315,47 @@ def test_notes_say_what_was_skipped_or_assumed(read):
         "filled 1 blank cell with 0",
     ]
     assert not read(BOTH).notes
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"V1"\n"1" 3\n"2" -2\n', ([[3], [-2]], ["1", "2"], ["V1"])),
+        ('"1","2"\n3,-1\n-2,4\n', (GAME, [], ["1", "2"])),
+        ('"5" "7"\n"9" 3 -1\n"2" -2 4\n', (GAME, ["9", "2"], ["5", "7"])),
+        ('"bid","Left","Right"\n"9",3,-1\n"2",-2,4\n', (GAME, ["9", "2"], COLS)),
+        ('"3","-1"\n"-2","4"\n', (GAME, [], [])),
+        ('"1,000","2,000"\n3,4\n', ([[1000, 2000], [3, 4]], [], [])),
+        (",,0\nUp,Left,3\nUp,Right,-1\nDown,Left,-2\nDown,Right,4\n", (GAME, ROWS, COLS)),
+        (",Left\n4 0,1\n3 1,2\n", ([[1], [2]], ["4 0", "3 1"], ["Left"])),
+        ('"Title"\n"3" "-1"\n"-2" "4"\n', (GAME, [], [])),
+        ("Name,Author,Date\nMove" + BOTH, (GAME, ROWS, COLS)),
+        ("        L  R\nBet 1   3 -1\nFold   -2  4\n", (GAME, ["Bet 1", "Fold"], ["L", "R"])),
+        ("        Colin\nUp 3 -1\nDown -2 4\n", (GAME, ROWS, [])),
+        ("3,-3\t1,-1\n2,-2\t0,0\n", ([[3, 1], [2, 0]], [], [])),
+    ],
+)
+def test_what_r_pandas_and_people_write_in_small_games(read, text, expected):
+    assert parts(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3;1;2\n2,4,1\n1,5,6\n", "line 1 looks like a row"),
+        ("Up 3 -1\nMiddle,0,0\nDown,-2,4\n", "line 1 looks like a row"),
+        (BOTH + "Middle 0 1\n", "line 4 looks like a row"),
+        (",Left,Right\nUp,3 pts,4 pts\nDown,-2,4\n", "line 2, column 2.*'3 pts' is not a number"),
+        ("$1,000,$2,000\n$3,000,$4,000\n", "one number or two"),
+    ],
+)
+def test_a_faulty_row_is_not_skipped_or_split(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_long_shuffled_list_of_numbered_match_ups_is_not_a_tall_game(read):
+    text = "".join(f"{k % 101},{k % 103},{k % 7}\n" for k in range(101 * 103))
+    with pytest.raises(InputError, match="--long"):
+        read(text)
+    assert read(text, long=True).shape == (101, 103)
