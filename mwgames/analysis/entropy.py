@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mwgames.analysis.corners import from_corners
 from mwgames.analysis.spreading import spread_out
 from mwgames.core.certificate import Certificate, certify
 from mwgames.core.game import Game, as_game
@@ -49,11 +50,10 @@ def max_entropy(
         if perf_counter() > deadline:
             raise TimeoutError
 
-    payoffs = game.checked(loss)
-    start = solve(game, time_limit=time_limit, loss=loss, progress=progress)
-    if not start.converged:
-        return start
-    try:
+    def meets_tolerance(proof: Certificate) -> bool:
+        return proof.gap <= min(default_tolerance(payoffs, proof), tol or math.inf)
+
+    def spread(start: Solution) -> Certificate:
         known = certify(payoffs, start.row_strategy, start.col_strategy)
         # Spreading may multiply the error, so begin well inside the tolerance.
         if known.gap > (finer := min(tol or math.inf, default_tolerance(payoffs, known, 1e-3))):
@@ -65,17 +65,25 @@ def max_entropy(
         tries = []
         for reach in _REACHES:
             with np.errstate(all="ignore"):  # an overflow spoils a proposal, never a certificate
-                proof = spread_out(payoffs.whole(), known, reach, tick)
-            tries.append((proof, default_tolerance(payoffs, proof)))
-            if proof.gap <= min(tries[-1][1], tol or math.inf):
-                break
-        else:
-            tries.sort(key=lambda tried: -tried[0].gap)
+                tries.append(proof := spread_out(payoffs.whole(), known, reach, tick))
+            if meets_tolerance(proof):
+                return proof
+        return min(tries, key=lambda tried: tried.gap)
+
+    payoffs = game.checked(loss)
+    start = solve(game, time_limit=time_limit, loss=loss, progress=progress)
+    if not start.converged:
+        return start
+    try:
+        proof = spread(start)
+        sure = from_corners(payoffs.whole(), tick)
+        if sure and not (meets_tolerance(proof) and _agree(proof, sure)):
+            proof = sure
     except TimeoutError:
         return replace(start, tol=None, outcome="time limit")
     except KeyboardInterrupt:
         return replace(start, tol=None, outcome="interrupted")
-    proof, tol = tries[-1][0], tol or tries[-1][1]
+    tol = tol or default_tolerance(payoffs, proof)
     lower, upper = proof.bounds(loss)
     last = TracePoint(start.rounds, METHOD, lower, upper, perf_counter() - began)
     return replace(
@@ -94,6 +102,11 @@ def max_entropy(
 def default_tolerance(payoffs: Payoffs, proof: Certificate, part: float = 1.0) -> float:
     """That of `solve`, or a `part` of it, above a slightly higher floor."""
     return _ROUNDINGS * strict_tolerance(payoffs, proof, part * AUTO_SHARE / _ROUNDINGS)
+
+
+def _agree(spread: Certificate, mixed: Certificate) -> bool:
+    """Mixing exact corners is surer than spreading, which has more digits when it is right."""
+    return np.allclose(np.r_[spread.x, spread.y], np.r_[mixed.x, mixed.y], rtol=1e-3, atol=0)
 
 
 def _held_whole(game: Game) -> Game:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -43,6 +43,21 @@ class Equilibria:
         return self.solution is None
 
 
+class Face(NamedTuple):
+    """One player's optimal strategies: a polytope, over which a tableau moves."""
+
+    tableau: Tableau
+    variables: range  # of the tableau, one for each move
+    moves: list[int]  # no other is ever played
+
+    def corner(self, worth: dict[int, int]) -> tuple[Fraction, ...]:
+        """The optimal strategy with the largest Σ worth[move] × probability."""
+        cells = self.tableau.cells
+        self.tableau.effort.spend(cells.size + 10 * len(self.variables) + 10 * len(cells))
+        self.tableau.push({self.variables[move]: factor for move, factor in worth.items()})
+        return tuple(self.tableau.shares(self.variables))
+
+
 def equilibria(game: Any, *, loss: bool = False) -> Equilibria:
     """An equilibrium, whether it is the only one, and the range of every move's probability."""
     gains = as_gains(game, loss)
@@ -61,11 +76,9 @@ def _exact_equilibria(gains: Gains) -> Equilibria:
     complete = True
     # Otherwise x and y, being vertices, each solve a square system that every optimum must solve.
     if not len(rows) == len(cols) == sum(map(bool, x)) == sum(map(bool, y)):
-        m, n = A.shape
         try:
-            best = Tableau.at(A, *invertible_block(A, rows, cols), Effort(_EFFORT)).optimal()
-            _widen(ranges[0], best.dual().optimal_face(), range(n, n + m), rows)
-            _widen(ranges[1], best.optimal_face(), range(n), cols)
+            for side, face in zip(ranges, _faces(A, rows, cols), strict=True):
+                _widen(side, face)
         except TooHard:
             complete = False
     several = any(least < most for side in ranges for least, most in side)
@@ -92,14 +105,28 @@ def _best_replies(strategy: list[Fraction], earned: list[Fraction], value: Fract
     return sorted(tied, key=lambda move: not strategy[move])
 
 
-def _widen(ranges: list[Range], face: Tableau, variables: range, moves: list[int]) -> None:
+def optimal_faces(A: Integers) -> tuple[Face, Face]:
+    """Each player's optimal strategies, in a game of positive whole numbers."""
+    value, x, y = guided_equilibrium(A, Effort(_EFFORT))
+    rows, cols = _best_replies(x, _against(A, y), value), _best_replies(y, _against(A.T, x), value)
+    return _faces(A, rows, cols)
+
+
+def _faces(A: Integers, rows: list[int], cols: list[int]) -> tuple[Face, Face]:
+    m, n = A.shape
+    best = Tableau.at(A, *invertible_block(A, rows, cols), Effort(_EFFORT)).optimal()
+    return (
+        Face(best.dual().optimal_face(), range(n, n + m), rows),
+        Face(best.optimal_face(), range(n), cols),
+    )
+
+
+def _widen(ranges: list[Range], face: Face) -> None:
     """Push each move's probability to both its ends, over one player's optimal strategies."""
-    for move in moves:
+    for move in face.moves:
         for sign in (1, -1):
             if sign == 1 or ranges[move][0] > 0:
-                face.effort.spend(face.cells.size + 10 * len(variables) + 10 * len(face.cells))
-                face.push(variables[move], sign)
-                for k, p in enumerate(face.shares(variables)):
+                for k, p in enumerate(face.corner({move: sign})):
                     ranges[k] = min(ranges[k][0], p), max(ranges[k][1], p)
 
 

@@ -119,13 +119,14 @@ class Tableau:
         free = [self.free[j] for j in kept]
         return Tableau(self.cells[:, [*kept, -1]], self.scale, self.basic.copy(), free, self.effort)
 
-    def push(self, variable: int, sign: int) -> None:
-        """Go to a feasible point where the variable is largest (sign 1) or smallest (sign −1)."""
+    def push(self, worth: dict[int, int]) -> None:
+        """Go to a feasible point where Σ worth[variable] × variable is largest."""
         self.cells[-1] = fmpz(0)
-        if variable in self.basic:
-            self.cells[-1] = sign * self.cells[self.basic.index(variable)]
-        elif variable in self.free:
-            self.cells[-1, self.free.index(variable)] = -sign * self.scale
+        for variable, factor in worth.items():
+            if variable in self.basic:
+                self.cells[-1] += factor * self.cells[self.basic.index(variable)]
+            elif variable in self.free:
+                self.cells[-1, self.free.index(variable)] -= factor * self.scale
         self.climb()
 
     def shares(self, variables: range) -> list[Fraction]:

@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 from mwgames import InputError, solve
 from mwgames.analysis import spreading
 from mwgames.analysis.entropy import max_entropy
+from mwgames.analysis.equilibria import equilibria
 
 
 def degenerate(seed, most=9):
@@ -167,3 +168,30 @@ def test_refuses_bad_input():
         max_entropy([[1]], tol=-1)
     with pytest.raises(InputError, match="limited to"):
         max_entropy(np.broadcast_to(0.0, (6000, 6000)))
+
+
+def test_penalties_beside_a_safe_row_leave_every_column_optimal():
+    P = -1e12
+    A = [[1, 1, 1, 1], [1, -1, 0, -1], [1, 1, -1, P], [P, 1, -1, P], [P, -1, P, 1], [-1, 1, 1, 1]]
+    assert max_entropy(A).col_strategy == pytest.approx([0.25] * 4, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("penalty", [-1e9, 1e12, -1e30])
+def test_scattered_penalties_keep_the_exact_support_and_ranges(seed, penalty):
+    A = degenerate(seed)
+    A[np.random.default_rng(seed).random(A.shape) < 0.15] = penalty
+    s, exact = max_entropy(A), equilibria(A)
+    assert s.converged
+    for ours, ranges in ((s.row_strategy, exact.row_ranges), (s.col_strategy, exact.col_ranges)):
+        least, most = np.array(ranges, float).T
+        assert np.all((least - 1e-9 <= ours) & (ours <= most + 1e-9))
+        assert np.all(ours[most > 1e-3] > 0)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_forbidden_move_changes_nothing(seed):
+    A = degenerate(seed)
+    s, plain = max_entropy(np.r_[A, np.full((1, A.shape[1]), -1e15)]), max_entropy(A)
+    assert s.row_strategy == pytest.approx([*plain.row_strategy, 0], abs=1e-6)
+    assert s.col_strategy == pytest.approx(plain.col_strategy, abs=1e-6)
