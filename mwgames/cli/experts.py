@@ -113,9 +113,13 @@ def _fraction(text: str | None) -> Fraction | float | None:
 
 
 def _label_named(text: str, rounds: "Rounds") -> Any:
+    from mwgames.readers.numbers import classify
+
     labels = {str(label): label for label in {*rounds.advice.flat, *rounds.outcomes} - {None}}
+    spelt = text.strip().casefold()
+    number = classify(spelt)[1]
     for name, label in labels.items():
-        if name.casefold() == text.strip().removeprefix("+").casefold() or name == text:
+        if name.casefold() == spelt or label == number:
             return label
     known = ", ".join(sorted(labels)[:10])
     raise InputError(f"--tie must be one of the labels ({known}), not {text!r}.")

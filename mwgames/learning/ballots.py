@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mwgames.errors import InputError
+from mwgames.learning.checks import is_blank, unmasked
 
 Label = Any  # a word or a number; None for a blank
 
@@ -17,7 +18,7 @@ def as_labels(name: str, values: Any, count: int) -> list[Label]:
     """A row of labels, with None for NaN and for empty text."""
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of {count} labels, not {values!r}.")
-    labels = [as_label(value) for value in values]
+    labels = [as_label(value) for value in unmasked(values)]
     if len(labels) != count:
         raise InputError(f"{name} must hold {count} labels, not {len(labels)}.")
     return labels
@@ -28,8 +29,10 @@ def as_label(value: Any) -> Label:
         value = value.item()
     if isinstance(value, str):
         return value or None
-    if value is None or isinstance(value, int):
+    if isinstance(value, int):
         return value
+    if is_blank(value):
+        return None
     if not isinstance(value, Real):
         raise InputError(f"A label must be a word or a number, not {value!r}.")
     return None if value != value else value

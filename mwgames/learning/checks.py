@@ -14,10 +14,22 @@ LARGEST_LOSS = 1e141
 SMALLEST_LOSS = 1e-150
 
 
+def unmasked(values: Any) -> Any:
+    """Masked cells are blanks, whatever lies under the mask."""
+    return values.tolist() if isinstance(values, np.ma.MaskedArray) else values
+
+
+def is_blank(cell: Any) -> bool:
+    """None, or pandas's NA."""
+    return cell is None or type(cell).__name__ == "NAType"
+
+
 def as_numbers(name: str, values: Any, shape: tuple[int | None, ...]) -> Matrix:
     """The values as float64, in a shape where None stands for any length."""
     try:
-        array = np.asarray(values)
+        array = np.asarray(unmasked(values))
+        if array.dtype.kind == "O":
+            array = np.where(np.vectorize(is_blank, [bool])(array), np.nan, array)
         if array.dtype.kind in "cmM":
             raise TypeError("they are complex numbers or dates")
         array = array.astype(np.float64, copy=False)

@@ -26,6 +26,12 @@ _OUTCOME_RULE = "An outcome must be a finite number below 1e70"
 _LOSS_RULE = "Losses must be finite and below 1e141"
 
 
+def _require_visible(kind: str, size: float, least: float) -> None:
+    """In units this small, every difference would pass for none, and nothing would be learnt."""
+    if 0 < size < least:
+        raise InputError(f"Every {kind} is below {least:.0e} in size. Write them in smaller units.")
+
+
 class Forecaster(ABC):
     """Weights over experts, learnt from their forecasts or straight from their losses.
 
@@ -85,10 +91,12 @@ class Forecaster(ABC):
         table = np.asfortranarray(as_numbers("Forecasts", forecasts, (None, self.experts)))
         outcomes = as_numbers("Outcomes", outcomes, (len(table),))
         least, most = np.fmin.reduce(table, axis=1), np.fmax.reduce(table, axis=1)
-        if (np.fmax(most, -least) >= LARGEST_FORECAST).any():
+        size = np.fmax.reduce(np.fmax(most, -least), initial=0)
+        if size >= LARGEST_FORECAST:
             refuse(np.abs(table) >= LARGEST_FORECAST, table, _FORECAST_RULE)
         if (wrong := np.flatnonzero(np.abs(outcomes) >= LARGEST_FORECAST)).size:
             raise InputError(f"{_OUTCOME_RULE}, but round {wrong[0] + 1} has {outcomes[wrong[0]]}.")
+        _require_visible("forecast", size, 1 / LARGEST_FORECAST)
         losses = self._loss(table, outcomes[:, None])
         fresh = self.rounds == 0
         played, predictions = self._play(losses, table, outcomes)
@@ -109,8 +117,10 @@ class Forecaster(ABC):
         """Play the weights, then observe, for each row of a table of losses."""
         table = np.array(as_numbers("Losses", losses, (None, self.experts)), order="F")
         least, most = table.min(axis=1), table.max(axis=1)
-        if not (np.maximum(most, -least) < LARGEST_LOSS).all():
+        size = np.maximum(most, -least).max(initial=0)
+        if not size < LARGEST_LOSS:
             refuse(~(np.abs(table) < LARGEST_LOSS), table, _LOSS_RULE)
+        _require_visible("loss", size, 1 / LARGEST_LOSS)
         fresh = self.rounds == 0
         played, mixed = self._play(table, table, None)
         scored = np.ones_like(table, dtype=bool)

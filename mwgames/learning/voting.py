@@ -12,7 +12,7 @@ from mwgames.core.arrays import Vector
 from mwgames.core.weights import exponential_weights
 from mwgames.errors import InputError
 from mwgames.learning.ballots import Label, as_label, as_labels, compare_exactly, label_order, tally
-from mwgames.learning.checks import check_experts, check_share
+from mwgames.learning.checks import check_experts, check_share, unmasked
 from mwgames.learning.lots import Lots
 from mwgames.learning.run import Run
 
@@ -78,7 +78,7 @@ class WeightedMajority:
 
     def run(self, advice: Any, outcomes: Any) -> Run:
         """Predict, then update, for each row. A row whose outcome is blank is only predicted."""
-        table = np.asarray(advice, dtype=object)
+        table = np.asarray(unmasked(advice), dtype=object)
         if table.ndim != 2:
             raise InputError(f"Advice must be a table with {self.experts} labels in every row.")
         rows = [as_labels("Each round's advice", row, self.experts) for row in table.tolist()]

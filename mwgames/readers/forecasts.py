@@ -18,6 +18,8 @@ from mwgames.text import counted
 
 _MOST_CLASSES = 10  # with more whole numbers than this, the experts are taken to forecast
 _TRUTH = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0, "": np.nan}
+_INFINITE = {"inf", "-inf", "+inf", "infinity", "-infinity"}  # an expert's fault, to be reported
+_MONTH_AND_DAY = ("quarter", "month", "week", "day")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -112,30 +114,63 @@ def _in_words(target: Column, others: Sequence[Column]) -> bool:
 def _advisers(columns: list[Column], target: Column) -> list[Column]:
     """The columns that speak of the same labels as the outcome, or as other such columns."""
     columns = [c for c in columns if c.labels]
-    labels = target.labels.union(*(c.labels for c in columns if c.labels & target.labels))
+    labels, known = set(target.labels), 0
+    while known < len(labels):
+        known = len(labels)
+        labels.update(*(c.labels for c in columns if c.labels & labels))
     if len(labels) == 1:  # the other label has not come up, except from those who are always wrong
         return [c for c in columns if len(c.labels) == 1 and not c.named_as_counter]
-    return [c for c in columns if c.labels & labels and not (c.is_numeric and c.named_as_counter)]
+    found = [c for c in columns if c.labels & labels and not (c.is_numeric and c.named_as_counter)]
+    # One who is always wrong may share no label, but stands among the others and always answers.
+    return found and found + [
+        c
+        for c in columns
+        if found[0].index < c.index < max(found[-1].index, target.index)
+        and not (c.labels & labels or c.is_numeric or c.named_as_counter)
+        and len(c.labels) <= min(len(labels), len(c.cells) - 1)
+        and None not in c.words({})
+    ]
 
 
 def _forecasters(columns: list[Column], target: Column | None) -> list[Column]:
     """The columns of numbers, less those that date or number the rounds."""
-    numeric = [c for c in columns if c.is_numeric and not c.named_as_counter]
-    outcomes = _outcomes(target, len(numeric[0].records)) if target and numeric else None
-    return [c for c in numeric if not counts_rounds(c.name, c.numbers, c.index == 0, outcomes)]
+    outcomes = _outcomes(target, len(columns[0].records)) if target and columns else None
+    binary = outcomes is not None and np.isin(_distinct(outcomes), (0, 1)).all()
+    numeric = {
+        c: _values(c)
+        for c in columns
+        if not c.named_as_counter
+        and (c.is_numeric or c.labels & _INFINITE or (binary and _is_truth(c)))
+    }
+    dating = [c for c in numeric if counts_rounds(c.name, numeric[c], c.index == 0, outcomes)]
+    # Beside a year or an hour, a month that is 1 throughout is January, and no vote.
+    dating += [
+        c
+        for c in numeric
+        if dating and c.name.casefold() in _MONTH_AND_DAY and (numeric[c] == 1).all()
+    ]
+    return [c for c in numeric if c not in dating]
+
+
+def _is_truth(column: Column) -> bool:
+    return not column.is_numeric and bool(column.labels) and column.labels <= _TRUTH.keys()
+
+
+def _values(column: Column) -> Vector:
+    """The cells as numbers, where yes is 1 and no is 0."""
+    if _is_truth(column):
+        return np.array([_TRUTH[(word or "").casefold()] for word in column.words({})])
+    return column.numbers
 
 
 def _outcomes(target: Column, rounds: int) -> Vector:
     """The outcomes as numbers. A second file may end early, at the rounds still to be predicted."""
-    if not target.is_numeric and target.labels <= _TRUTH.keys():
-        values = np.array([_TRUTH[(word or "").casefold()] for word in target.words({})])
-    else:
-        values = target.numbers
+    values = _values(target)
     return np.pad(values, (0, rounds - len(values)), constant_values=np.nan)
 
 
 def _table(columns: list[Column], fill: float | None) -> Matrix:
-    table = np.array([column.numbers for column in columns]).T
+    table = np.array([_values(column) for column in columns]).T
     return table if fill is None else np.nan_to_num(table, nan=fill)
 
 

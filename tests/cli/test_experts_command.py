@@ -181,3 +181,35 @@ def test_bad_input_gets_one_clear_error(experts, text, options, message):
     run = experts(text, *options)
     assert (run.code, run.out) == (2, "")
     assert message in run.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,outcome\nup,down,flat,up\nup,down,flat,up\nup,down,flat,down\n",
+        "a,b,c,outcome\nup,down,down,up\nup,down,flat,up\nup,flat,down,down\n",
+        "day,a,b,c,outcome,note\nMon,cat,dog,dog,cat,wet\nTue,cat,cow,dog,cat,dry\nWed,cat,dog,cat,cat,dry\n",
+        "a,b,c,outcome\nyes,no,yes,1\nno,no,yes,0\nyes,yes,no,1\n",
+        "year,month,day,hour,a,b,c,outcome\n2024,1,1,0,1.5,2,3,1\n2024,1,1,1,1.2,2,3,1\n2024,1,1,2,1,2,3,2\n",
+    ],
+)
+def test_experts_are_found_however_wrong_they_are(experts, text):
+    assert experts(text, "--json").json["experts"] == ["a", "b", "c"]
+
+
+def test_yes_and_no_vote_on_ones_and_zeros(experts):
+    answer = experts("a,b,outcome\nyes,no,1\nno,No,0\n", "--tie", "1.0", "--json").json
+    assert (answer["predictions"], answer["expert_losses"]) == ([1, 0], [0, 1])
+
+
+@pytest.mark.parametrize(
+    "text, options, cause",
+    [
+        ("a,b,outcome\n1.5,inf,1\n1.6,2,0\n", (), "line 2, column 2"),
+        ("a,b\n0.5,inf\n0.6,0.2\n", ("--losses",), "line 2, column 2"),
+        ("a,b,outcome\n1e-80,3e-80,1e-80\n1e-80,4e-80,2e-80\n", (), "smaller units"),
+        ("a,b\n1e-160,3e-160\n1e-160,4e-160\n", ("--losses",), "smaller units"),
+    ],
+)
+def test_numbers_that_no_bound_could_cover_are_refused(experts, text, options, cause):
+    assert cause in experts(text, *options).err
