@@ -53,6 +53,7 @@ def choose_separator(name: str, lines: list[str]) -> str:
     present = [mark for mark in "\t;|, " if mark in sample]
     if present == [","] or (present == [" "] and WIDE_SPACES not in sample):
         return present[0]
+    lines = [re.sub(r'"([^"]*)"', _masked, line) for line in lines]
     scores = {}
     for separator in _CANDIDATES:
         rows = [_first_cells(line, separator) for line in lines]
@@ -61,8 +62,9 @@ def choose_separator(name: str, lines: list[str]) -> str:
     if not scores:
         return ","
     best = min(scores, key=scores.__getitem__)
-    if best in _GAPS and _is_headed_by_commas(lines):
-        return ","
+    for mark in "\t;," if best in _GAPS else "":
+        if _splits_under_a_corner(lines, mark):
+            return mark
     if best == WIDE_SPACES and not _labels_hold_spaces(lines):
         return SPACES
     if best == "," and _reads_with_spaces_too(lines):
@@ -113,11 +115,19 @@ def _is_stuck(cell: str) -> bool:
     return all(numbers) or all(numbers[-2:]) or re.search(r"[;|,\t] *[-+]?[0-9]", cell) is not None
 
 
-def _is_headed_by_commas(lines: list[str]) -> bool:
-    """Whether commas alone split the header, and all lines alike. Then 4 0 is a label."""
-    header, *rows = (_first_cells(line, ",") for line in lines)
-    worded = len(header) > 1 and " " not in lines[0] and not any(map(is_numeric, header))
-    return worded and all(len(row) == len(header) and is_numeric(row[-1]) for row in rows)
+def _masked(quoted: re.Match[str]) -> str:
+    """A label in quotes says nothing about the separator, whatever it holds."""
+    return quoted[0] if is_numeric(quoted[1]) or quoted[0] == quoted.string else '"label"'
+
+
+def _splits_under_a_corner(lines: list[str], mark: str) -> bool:
+    """Whether the mark ends a header's corner and splits all below alike. Then 4 0 is a label."""
+    corner = re.compile(rf"{mark}|[^\W\d]+{mark}[^ ]+$")  # empty, or in a line with no spaces
+    top = next((k for k, line in enumerate(lines[:-1]) if corner.match(line)), None)
+    if top is None:
+        return False
+    header, *rows = (_first_cells(line, mark) for line in lines[top:])
+    return all(len(row) == len(header) and is_numeric(row[-1]) for row in rows)
 
 
 def _labels_hold_spaces(lines: list[str]) -> bool:

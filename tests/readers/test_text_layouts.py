@@ -332,6 +332,9 @@ def test_notes_say_what_was_skipped_or_assumed(read):
         ("Name,Author,Date\nMove" + BOTH, (GAME, ROWS, COLS)),
         ("        L  R\nBet 1   3 -1\nFold   -2  4\n", (GAME, ["Bet 1", "Fold"], ["L", "R"])),
         ("        Colin\nUp 3 -1\nDown -2 4\n", (GAME, ROWS, [])),
+        ("Blotto\n\t2 0\t1 1\n2 0\t3\t-1\n1 1\t-2\t4\n", (GAME, ["2 0", "1 1"], ["2 0", "1 1"])),
+        ('"","a;1","b;2"\n"c;3",3,-1\n"d;4",-2,4\n', (GAME, ["c;3", "d;4"], ["a;1", "b;2"])),
+        ("Payoffs, in euros\n1 2,5\n3 4,5\n", ([[1, 2.5], [3, 4.5]], [], [])),
         ("3,-3\t1,-1\n2,-2\t0,0\n", ([[3, 1], [2, 0]], [], [])),
     ],
 )
