@@ -26,21 +26,34 @@ def _strategy(weights: Array) -> Vector:
     return weights / total if 0 < total < math.inf else uniform(len(weights))
 
 
+class AutoReferee(Referee):
+    """Has the strict default tolerance, wherever the moves in play can be fetched."""
+
+    def __init__(self, payoffs: Payoffs, budget: Budget, progress: Progress | None, share: float):
+        loose = cache(partial(loose_tolerance, payoffs))
+
+        def tolerance(proof: Certificate) -> float:
+            cells = np.count_nonzero(proof.x) * np.count_nonzero(proof.y)
+            strict = self._finishable and cells <= payoffs.room
+            return strict_tolerance(payoffs, proof, share) if strict else loose()
+
+        m, n = payoffs.shape
+        self._finishable = True
+        self._strict = max(share * payoffs.spread, _rounding(max(m, n)) * 2 * payoffs.largest)
+        goal = loose() if m * n > payoffs.room and not (budget.tol or budget.fixed_rounds) else 0.0
+        ceiling = max(self._strict, goal)
+        super().__init__(partial(judge, payoffs), tolerance, budget, progress, ceiling, goal)
+
+    def expect_finish(self, expected: bool) -> None:
+        """While a finish is in prospect only the strict default will do, and else the loose."""
+        self._finishable = expected
+        self._ceiling = self.budget.tol or max(self._strict, 0 if expected else self.goal)
+
+
 def auto_referee(
     payoffs: Payoffs, budget: Budget, progress: Progress | None = None, share: float = AUTO_SHARE
 ) -> Referee:
-    """A referee with the strict default tolerance, wherever the moves in play can be fetched."""
-    loose = cache(partial(loose_tolerance, payoffs))
-
-    def tolerance(proof: Certificate) -> float:
-        if np.count_nonzero(proof.x) * np.count_nonzero(proof.y) > payoffs.room:
-            return loose()
-        return strict_tolerance(payoffs, proof, share)
-
-    m, n = payoffs.shape
-    ceiling = max(share * payoffs.spread, _rounding(max(m, n)) * 2 * payoffs.largest)
-    goal = loose() if m * n > payoffs.room and not (budget.tol or budget.fixed_rounds) else 0.0
-    return Referee(partial(judge, payoffs), tolerance, budget, progress, max(ceiling, goal), goal)
+    return AutoReferee(payoffs, budget, progress, share)
 
 
 def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> float:
@@ -61,9 +74,14 @@ def loose_tolerance(payoffs: Payoffs) -> float:
     """The default where only self-play is possible. Medians keep penalties from loosening it."""
     start = certify(payoffs, uniform(payoffs.shape[0]), uniform(payoffs.shape[1]))
     sides = start.row_payoffs, start.col_payoffs
-    variety = sum(np.median(abs(side - np.median(side))) for side in sides)
-    floor = 2 * _rounding(max(payoffs.shape)) * max(abs(start.lower), abs(start.upper))
-    return float(max(LARGE_SHARE * (variety if variety > floor else start.gap), floor))
+    level = max(abs(np.median(side)) for side in sides)
+    floor = 2 * _rounding(max(payoffs.shape)) * level
+    deviations = [abs(side - np.median(side)) for side in sides]
+    variety = float(sum(map(np.median, deviations)))
+    if variety <= floor:  # most moves tie, so go by the others; but these may all be penalties
+        others = np.concatenate([side[side > floor] for side in deviations])
+        variety = min(2 * np.median(others), level or math.inf) if len(others) else 0.0
+    return float(max(LARGE_SHARE * variety, floor))
 
 
 def _rounding(terms: int) -> float:

@@ -22,6 +22,13 @@ def mapped(A, folder):
     return np.load(folder / "game.npy", mmap_mode="r")
 
 
+def sparse_normal(size, density):
+    rng = np.random.default_rng(0)
+    return scipy.sparse.random_array(
+        (size, size), density=density, rng=rng, data_sampler=rng.standard_normal
+    )
+
+
 KINDS = {
     "mapped": mapped,
     "mapped by columns": lambda A, folder: mapped(np.asfortranarray(A), folder),
@@ -70,6 +77,54 @@ def test_a_mapped_file_with_many_moves_in_play_is_not_copied(tmp_path, offset):
     assert_certified(A, solutions[0])
 
 
+@pytest.mark.parametrize("kind", ["mapped", "array API"])
+def test_half_the_moves_in_play_are_finished_if_they_fit(kind, tmp_path):
+    A = np.random.default_rng(0).random((1400, 1400), np.float32)
+    solution = mwgames.solve(KINDS[kind](A, tmp_path))
+    assert solution.gap <= solution.tol < 1e-9
+    assert solution.rounds < 1000
+    assert np.count_nonzero(solution.row_strategy) == np.count_nonzero(solution.col_strategy)
+    assert_certified(A, solution)
+
+
+def test_a_finish_that_outgrows_its_room_leaves_the_loose_tolerance(tmp_path, monkeypatch):
+    monkeypatch.setattr("mwgames.solver.auto.large.finish", lambda *_: None)
+    solution = mwgames.solve(mapped(LEAGUE, tmp_path))
+    assert solution.converged
+    assert solution.tol > 1e-6
+
+
+def test_a_rough_tolerance_is_reached_without_pivots():
+    solution = mwgames.solve(sparse_normal(3000, 0.01), tol=1e-4)
+    assert solution.converged
+    assert "simplex" not in {point.phase for point in solution.trace}
+
+
+def test_a_few_dominant_directions_do_not_stall_play():
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(400, 3)) @ rng.normal(size=(3, 400)) + 0.01 * rng.random((400, 400))
+    solution = mwgames.solve(aslinearoperator(A + 50))
+    assert solution.converged
+    assert solution.rounds < 1000
+
+
+@pytest.mark.parametrize("penalty", [-1e12, 1e15])
+def test_penalties_neither_loosen_the_default_nor_stall_play(penalty):
+    A = sparse_normal(500, 0.04).toarray()
+    usual = mwgames.solve(aslinearoperator(A))
+    A[[7, 20, 31], [9, 2, 400]] = penalty
+    solution = mwgames.solve(aslinearoperator(A))
+    assert solution.tol == pytest.approx(usual.tol, rel=0.1)
+    assert solution.gap < 10 * usual.tol
+    assert solution.lower <= mwgames.solve(A).value <= solution.upper
+
+
+def test_a_penalty_among_tied_moves_does_not_loosen_the_default():
+    A = scipy.sparse.eye_array(2000).tolil()
+    A[3, 5] = -1e12
+    assert mwgames.solve(aslinearoperator(A), time_limit=1e-9).tol < 1e-5
+
+
 def test_a_file_cut_short_after_opening_is_refused(tmp_path):
     on_disk = mapped(SMALL, tmp_path)
     (tmp_path / "game.npy").open("r+b").truncate(200)
@@ -78,10 +133,7 @@ def test_a_file_cut_short_after_opening_is_refused(tmp_path):
 
 
 def test_a_large_sparse_game_stays_sparse():
-    rng, solutions = np.random.default_rng(0), []
-    A = scipy.sparse.random_array(
-        (6000, 6000), density=0.005, rng=rng, data_sampler=rng.standard_normal
-    )
+    A, solutions = sparse_normal(6000, 0.005), []
     assert peak_memory(lambda: solutions.append(mwgames.solve(A))) < 20e6
     (solution,) = solutions
     assert solution.converged

@@ -100,6 +100,11 @@ class Payoffs(ABC):
         return self.exact_workspace()
 
     @property
+    def product_cost(self) -> int:
+        """A product takes as long as one with so many dense cells."""
+        return self.shape[0] * self.shape[1]
+
+    @property
     def unit(self) -> float:
         """A power of two near the spread. Dividing by it rounds nothing."""
         return float(np.ldexp(1.0, max(int(np.frexp(self.spread)[1]), -1000)))

@@ -23,6 +23,10 @@ class Sparse(Payoffs):
         self._halves = _Halves(rows)
         self.room = max(3_000_000, rows.nnz)
 
+    @property
+    def product_cost(self) -> int:
+        return 20 * self.matrix.nnz + 100 * sum(self.shape)
+
     def _extent(self) -> tuple[float, float]:
         matrix, stored = self.matrix, self.matrix.data
         full = matrix.nnz == self.shape[0] * self.shape[1]
