@@ -55,6 +55,8 @@ def blotto(
 
 def _worths(text: str, most: int) -> list[float]:
     """Numbers, ranges such as 1..10 and repeats such as 5x1, each cut short at `most` entries."""
+    if re.search(r"[,;]\s*[,;]", text):
+        raise InputError("--fields has a blank between two separators. Give every field a worth.")
     if ";" in text:  # as people who write decimal commas list numbers
         text = text.replace(",", ".").replace(";", " ")
     worths: list[float] = []

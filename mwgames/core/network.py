@@ -1,6 +1,7 @@
 """A network: named nodes, and edges with a length and perhaps a capacity."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -57,7 +58,7 @@ class Network:
 
     def index(self, node: Any) -> int:
         """The number of a node. A file names nodes by text, so 20 finds "20"."""
-        if isinstance(node, Hashable) and node in self._numbers:
+        with suppress(KeyError, TypeError):
             return self._numbers[node]
         text = str(int(node) if isinstance(node, float) and node.is_integer() else node).strip()
         if text in self._numbers_by_text:
@@ -91,7 +92,8 @@ def as_network(graph: Any, third: str = "length", attribute: str | None = None) 
         return graph
     if hasattr(graph, "is_multigraph"):
         return _from_networkx(graph, third, attribute or third)
-    edges = _rows(graph, "The graph must be a networkx graph or a list of edges (u, v).")
+    expected = "The graph must be a networkx graph or a list of edges (u, v)."
+    edges = _rows(graph, attribute or third, expected)
     numbers: dict[Hashable, int] = {}
     try:
         ends = np.array([[numbers.setdefault(n, len(numbers)) for n in e[:2]] for e in edges])
@@ -152,7 +154,7 @@ def as_trips(network: Network, trips: Any) -> Trips:
         return trips
     if isinstance(trips, Mapping) and all(isinstance(pair, tuple) for pair in trips):
         trips = [(*pair, demand) for pair, demand in trips.items()]
-    rows = _rows(trips, "Trips must be rows (source, target, demand).")
+    rows = _rows(trips, "demand", "Trips must be rows (source, target, demand).")
     origin, destination = (np.array([network.index(r[k]) for r in rows], np.intp) for k in (0, 1))
     return merged_trips(network, origin, destination, [r[2] if len(r) == 3 else 1 for r in rows])
 
@@ -164,10 +166,15 @@ def one_trip(network: Network, source: Any, target: Any) -> Trips:
     return Trips(np.array([origin]), np.array([destination]), np.ones(1))
 
 
-def _rows(table: Any, expected: str) -> list[tuple]:
+def _rows(table: Any, third: str, expected: str) -> list[tuple]:
+    """A DataFrame is read by name if it has a `source` and a `target`, and else by position."""
+    if hasattr(table, "itertuples"):
+        if {"source", "target"} <= set(table):
+            others = [name for name in table if name not in ("source", "target")]
+            table = table[["source", "target", *([third] if third in others else others)]]
+        table = table.itertuples(index=False)
     try:
-        rows = table.itertuples(index=False) if hasattr(table, "itertuples") else table
-        found = [() if isinstance(row, str) else tuple(row) for row in rows]
+        found = [() if isinstance(row, str) else tuple(row) for row in table]
     except TypeError:
         raise InputError(expected) from None
     if any(len(row) not in (2, 3) for row in found):

@@ -49,8 +49,8 @@ class BlottoSolution(Bounds):
         require_count("seed", seed, least=0)
         if player not in (1, 2):
             raise InputError(f"player must be 1 or 2, not {player!r}.")
-        random = np.random.default_rng(None if seed is None else [seed, player])
-        draws = [self.plans[player - 1].draw(random) for _ in range(count)]
+        random = np.random.default_rng(None if seed is None else [seed, int(player)])
+        draws = [self.plans[int(player) - 1].draw(random) for _ in range(count)]
         return np.array(draws, np.intp).reshape(count, len(self.fields))
 
     def __repr__(self) -> str:
@@ -90,7 +90,7 @@ def solve_blotto(
 
 
 def _checked(troops: Any, fields: Any) -> tuple[tuple[int, int], Vector]:
-    if np.ndim(troops) != 1 or len(troops) != 2 or None in troops:
+    if np.array(troops, object).ndim != 1 or len(troops) != 2 or None in troops:
         raise InputError(f"troops must be the sizes of two armies, such as (6, 5), not {troops!r}.")
     for army in troops:
         require_count("An army", army, least=0)

@@ -79,11 +79,12 @@ def solve_packing(
 
 def _checked(matrix: Any) -> csr_array:
     try:
-        A = csr_array(matrix if issparse(matrix) else np.asarray(matrix, float), copy=True)
+        cells = matrix if issparse(matrix) else np.asarray(matrix)
+        A = None if np.iscomplexobj(cells) else csr_array(cells.astype(float))
     except (TypeError, ValueError):
         A = None
     if A is None or A.ndim != 2 or 0 in A.shape:
-        raise InputError("The matrix must be numbers in at least one row and one column.")
+        raise InputError("The matrix must be real numbers in at least one row and one column.")
     A.sum_duplicates()
 
     def place(k: int) -> str:

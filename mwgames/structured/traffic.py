@@ -47,6 +47,7 @@ class Traffic:
         for trip in np.flatnonzero(np.isinf(least))[:1]:
             start, end = (printable(network.nodes[ends[trip]], 40) for ends in trips[:2])
             hint = " Edges are one-way, unless the network is undirected." * network.directed
+            hint += " Edges with no capacity are closed." * (not fine.all())
             raise InputError(f"No route leads from {start} to {end}.{hint}")
 
     def __rmatmul__(self, rates: Vector) -> Vector:

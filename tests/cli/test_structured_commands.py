@@ -54,6 +54,7 @@ def test_names_stay_text_and_parallel_edges_stay_apart(cli, tmp_path):
     ("args", "message"),
     [
         (("blotto", "--troops", 3, 2, "--fields", "1,two"), "'two'"),
+        (("blotto", "--troops", 3, 2, "--fields", "1,,2"), "blank"),
         (("blotto", "--troops", 3, 2, "--fields", "1..999999999999"), "limits"),
         ((*TOWN, "--source", "harbour", "--target", "Park"), "'Harbour'"),
         (("network", "town", "--source", "Airport", "--target", "Park"), "No route"),

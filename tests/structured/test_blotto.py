@@ -95,6 +95,7 @@ def test_fixed_rounds_and_interruption_keep_true_bounds():
     [
         ((5, -1), [1], "army"),
         ((5, 2.5), [1], "army"),
+        ((5, [4]), [1], "army"),
         (5, [1], "two armies"),
         ((5, 4), [1, -2], "field 2 is negative"),
         ((5, 4), [1, np.nan], "field 2 is missing"),

@@ -50,6 +50,7 @@ def test_nothing_to_cover_costs_nothing():
         (solve_packing, [[1, 0], [1, 0]], {}, "unbounded: column 1"),
         (solve_covering, [[1, 0], [-1, 2]], {}, "row 1, column 0 is negative"),
         (solve_covering, [[1, np.nan]], {}, "missing"),
+        (solve_covering, np.array([[1 + 1j]]), {}, "real numbers"),
         (solve_covering, [1, 2], {}, "one row and one column"),
         (solve_covering, [[1, 2]], {"cost": [1]}, "2 numbers"),
         (solve_covering, [[1, 2]], {"ratio": 0.01}, "above 1"),

@@ -2,6 +2,7 @@ from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.structured_cases import grid, random_trips
@@ -211,3 +212,17 @@ def test_flows_need_capacities():
     graph.edges[0, 1]["capacity"] = 1
     with pytest.raises(InputError, match="from 1 to 2 is missing"):
         max_flow(graph, 0, 2)
+
+
+def test_data_frames_are_read_by_their_column_names():
+    edges = pd.DataFrame({"target": [1, 0], "source": [0, 1], "capacity": [5, 7], "length": [2, 9]})
+    trips = pd.DataFrame({"demand": [3], "target": [1], "source": [0]})
+    assert solve_network(edges, trips=trips).value == pytest.approx(3 * (2 + 1))
+    assert max_flow(edges, 0, 1).value == pytest.approx(5, rel=0.01)
+
+
+def test_errors_name_a_closed_edge_and_an_unhashable_node():
+    with pytest.raises(InputError, match="no capacity are closed"):
+        max_flow([("a", "b", 0), ("b", "c", 1)], "a", "c")
+    with pytest.raises(InputError, match="no node"):
+        solve_network([("a", "b")], (1, [2]), "b")
