@@ -185,3 +185,11 @@ def test_rounds_on_a_device_bring_nothing_to_the_host(monkeypatch):
         monkeypatch.setattr(array_type, name, counting)
     mwgames.solve(KINDS["array API"](SMALL, None), "optimistic", rounds=400)
     assert 0 < len(transfers) < 100
+
+
+def test_a_mapped_file_with_uneven_rows_gets_strides_and_few_pivots(tmp_path):
+    rng = np.random.default_rng(0)
+    A = (rng.random((1100, 1100)) - 0.5) * 10 ** rng.normal(size=(1100, 1))
+    solution = mwgames.solve(mapped(A, tmp_path), tol=1e-9, rounds=10_000)
+    assert solution.converged
+    assert_certified(A, solution)

@@ -91,6 +91,10 @@ class Payoffs(ABC):
         """The float64 products themselves, scaled to a spread of about 1."""
         return Workspace(self, 1 / self.unit, self.unit, np.empty(0))
 
+    def squares(self) -> Any:
+        """The squared cells for products, where that takes whole passes over them; or None."""
+        return None
+
     def textbook_workspace(self) -> Workspace:
         """Where the classic methods play: in float64, unless that would make rounds slower."""
         return self.exact_workspace()

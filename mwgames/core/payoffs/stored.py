@@ -57,6 +57,37 @@ class Stored(InPlace):
             return self.exact_workspace()
         return self._native_workspace(matrix, xp.zeros(1, dtype=matrix.dtype, device=matrix.device))
 
+    def squares(self) -> "_Squares | None":
+        on_host = isinstance(self.matrix, np.ndarray)
+        return _Squares(self.matrix, self.unit) if on_host else None
+
+
+class _Squares:
+    """The squares of a matrix's cells, less a typical one and in `unit`s, a strip at a time."""
+
+    __array_ufunc__ = None
+    dtype = np.float64
+
+    def __init__(self, matrix: Array, unit: float):
+        self._matrix, self._unit, self.shape = matrix, unit, matrix.shape
+        self._centre = float(np.median(matrix[:: 1 + self.shape[0] // 9]))
+
+    def __matmul__(self, y: Vector) -> Vector:
+        product = np.zeros(self.shape[0])
+        for rows, cols, squares in self._strips():
+            product[rows] += squares @ y[cols]
+        return product
+
+    def __rmatmul__(self, x: Vector) -> Vector:
+        product = np.zeros(self.shape[1])
+        for rows, cols, squares in self._strips():
+            product[cols] += x[rows] @ squares
+        return product
+
+    def _strips(self) -> Iterator[tuple[slice, slice, Matrix]]:
+        for rows, cols, strip in _strips(self._matrix):
+            yield rows, cols, np.square((to_numpy(strip) - self._centre) / self._unit)
+
 
 def detached(matrix: Array) -> Array:
     """The bare array: no memmap subclass, and no PyTorch gradients to record."""

@@ -34,7 +34,8 @@ class GradientPlay:
             0.0,
         )
         if space.squares:
-            self._rows, self._cols, self._line_length = balanced(space.squares())
+            *strides, self._line_length = balanced(space.squares())
+            self._rows, self._cols = (Metric(space.place(stride)) for stride in strides)
         self.pace = Pace.between(start, earlier, self._rows, self._cols)
 
     def leg(self) -> None:

@@ -18,7 +18,9 @@ from mwgames.solver.auto.moves import Moves
 from mwgames.solver.judging import AutoReferee, strict_tolerance
 
 MOST_ROUNDS = 5000  # of play, unless the caller gives a tolerance; the last leg is completed
-_PENALTY = 100  # median deviations by which a move stands out in the first round
+# Median deviations by which a move stands out in the first round. Uneven moves are worth the
+# passes that give them strides of their own. Penalties need wary play.
+_UNEVEN, _PENALTY = 20, 100
 
 
 def play_large(
@@ -26,7 +28,10 @@ def play_large(
 ) -> None:
     """Play on, and try to finish whenever the moves in play are few enough to fetch."""
     assert isinstance(referee, AutoReferee)
-    penalised = any(abs(_shortfalls(side)).max() > _PENALTY for side in first[2:])
+    standing_out = max(abs(_shortfalls(side)).max() for side in first[2:])
+    penalised = standing_out > _PENALTY
+    if _UNEVEN < standing_out < _PENALTY**3 and payoffs.squares():
+        space, penalised = replace(space, squares=payoffs.squares), False
     play = _WaryPlay(payoffs, referee) if penalised else _play(space, opening, first, referee)
     played = retry = record_round = 0  # rounds of play; the referee counts pivots too
     record, precise, prunings = math.inf, penalised, 3

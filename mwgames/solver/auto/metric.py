@@ -85,7 +85,7 @@ class DeflatedMetric(Metric):
         return DeflatedMetric(factor * self.stride, self.stiff / factor**0.5)
 
 
-def balanced(squares: Array) -> tuple[Metric, Metric, float]:
+def balanced(squares: Array) -> tuple[Array, Array, float]:
     """Strides under which all rows and columns have about the same length, and that length.
 
     Moves with larger payoffs take shorter steps. This is a few rounds of Sinkhorn's scaling.
@@ -98,7 +98,7 @@ def balanced(squares: Array) -> tuple[Metric, Metric, float]:
     rows = np.sqrt(inverse(squares @ np.ones(squares.shape[1], squares.dtype))[0])
     cols, col_length = inverse(rows @ squares)
     rows, row_length = inverse(squares @ cols)
-    return Metric(rows), Metric(cols), max(row_length, col_length)
+    return rows, cols, max(row_length, col_length)
 
 
 def deflated(payoffs: Array, rows: Metric, cols: Metric) -> tuple[Metric, Metric, float] | None:
