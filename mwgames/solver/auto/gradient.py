@@ -59,7 +59,7 @@ class GradientPlay:
     def in_play(self) -> tuple[int, int]:
         """How many rows and columns the last round played."""
         xp = namespace(self.best.x)
-        return int(xp.count_nonzero(self._last[0])), int(xp.count_nonzero(self._last[1]))
+        return int(xp.sum(xp.sign(self._last[0]))), int(xp.sum(xp.sign(self._last[1])))
 
     def rounds_to(self, tol: float | None) -> float:
         """How many more rounds the gap will need to reach `tol`, at its present pace."""
