@@ -10,7 +10,7 @@ from mwgames.core.payoffs.base import Payoffs
 from mwgames.core.referee import Budget, Progress, Referee, signed_progress
 from mwgames.core.solution import Bounds, Solution
 from mwgames.solver.auto.recipe import solve_auto
-from mwgames.solver.judging import auto_referee, judge
+from mwgames.solver.judging import AutoReferee, judge
 from mwgames.solver.learn import learn
 from mwgames.solver.methods import DEFAULT_SHARES, METHODS, Match, check_method
 
@@ -42,10 +42,11 @@ def solve(
     budget = Budget(tol, rounds, time_limit)
     game = as_game(game)
     payoffs = game.checked(loss)
+    referee: Referee
     match, progress = None, signed_progress(progress, loss)
     with np.errstate(all="ignore"):  # an overflow can only spoil a proposal, never a certificate
         if method == "auto":
-            referee = auto_referee(payoffs, budget, progress)
+            referee = AutoReferee(payoffs, budget, progress)
             with referee.running():
                 solve_auto(payoffs, referee)
         elif method == "lp":

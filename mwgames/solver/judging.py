@@ -29,7 +29,9 @@ def _strategy(weights: Array) -> Vector:
 class AutoReferee(Referee):
     """Has the strict default tolerance, wherever the moves in play can be fetched."""
 
-    def __init__(self, payoffs: Payoffs, budget: Budget, progress: Progress | None, share: float):
+    def __init__(
+        self, payoffs: Payoffs, budget: Budget, progress: Progress | None, share: float = AUTO_SHARE
+    ):
         loose = cache(partial(loose_tolerance, payoffs))
 
         def tolerance(proof: Certificate) -> float:
@@ -48,12 +50,6 @@ class AutoReferee(Referee):
         """While a finish is in prospect only the strict default will do, and else the loose."""
         self._finishable = expected
         self._ceiling = self.budget.tol or max(self._strict, 0 if expected else self.goal)
-
-
-def auto_referee(
-    payoffs: Payoffs, budget: Budget, progress: Progress | None = None, share: float = AUTO_SHARE
-) -> Referee:
-    return AutoReferee(payoffs, budget, progress, share)
 
 
 def strict_tolerance(payoffs: Payoffs, proof: Certificate, share: float) -> float:

@@ -14,7 +14,7 @@ from mwgames.core.payoffs.base import Payoffs
 from mwgames.core.payoffs.dense import Dense
 from mwgames.core.referee import Budget, Progress, Referee
 from mwgames.errors import InputError
-from mwgames.solver.judging import auto_referee
+from mwgames.solver.judging import AutoReferee
 
 LP_SHARE = 1e-6  # of the swing in actual play; HiGHS works to about 1e-7
 MAX_LP_CELLS = 25_000_000
@@ -33,7 +33,7 @@ def run_lp(game: Game, payoffs: Payoffs, budget: Budget, progress: Progress | No
         raise InputError("The lp method plays no rounds. Leave out rounds, or choose a learner.")
     require_lp_size(game.shape)
     payoffs = Dense(payoffs.whole())
-    referee = auto_referee(payoffs, budget, progress, LP_SHARE)
+    referee = AutoReferee(payoffs, budget, progress, LP_SHARE)
     referee.phase = "lp"
     referee.pending = lambda: (uniform(game.shape[0]), uniform(game.shape[1]))
     centred = payoffs.matrix - np.median(payoffs.matrix)

@@ -66,8 +66,8 @@ class Payoffs(ABC):
     def __init__(self, matrix: Any):
         self.matrix = matrix
         self.shape = int(matrix.shape[0]), int(matrix.shape[1])
-        self.low, self.high = self._extent()
-        self.spread, self.largest = self.high - self.low, max(self.high, -self.low)
+        low, high = self._extent()
+        self.spread, self.largest = high - low, max(high, -low)
 
     def __neg__(self) -> Self:
         negated = copy.copy(self)

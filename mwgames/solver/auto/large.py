@@ -30,8 +30,8 @@ def play_large(
     assert isinstance(referee, AutoReferee)
     standing_out = max(abs(_shortfalls(side)).max() for side in first[2:])
     penalised = standing_out > _PENALTY
-    if _UNEVEN < standing_out < _PENALTY**3 and payoffs.squares():
-        space, penalised = replace(space, squares=payoffs.squares), False
+    if _UNEVEN < standing_out < _PENALTY**3 and (squares := payoffs.squares()):
+        space, penalised = replace(space, squares=lambda: squares), False
     play = _WaryPlay(payoffs, referee) if penalised else _play(space, opening, first, referee)
     played = retry = record_round = 0  # rounds of play; the referee counts pivots too
     record, precise, prunings = math.inf, penalised, 3
